@@ -1,0 +1,94 @@
+package servers
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/corrid/corrid/internal/testenv"
+)
+
+// origins names the package of each program, and its place if Debian keeps it
+// off an ordinary user's PATH.
+var origins = map[string]struct{ pkg, dirGlob string }{
+	"epmd":               {pkg: "Debian's rabbitmq-server"},
+	"initdb":             {"Debian's postgresql", "/usr/lib/postgresql/*/bin"},
+	"java":               {pkg: "Debian's default-jre-headless"},
+	"kcat":               {pkg: "Debian's kcat"},
+	"mariadb-install-db": {pkg: "Debian's mariadb-server"},
+	"mariadbd":           {"Debian's mariadb-server", "/usr/sbin"},
+	"nginx":              {"Debian's nginx-light", "/usr/sbin"},
+	"opensearch":         {pkg: "conda-forge's opensearch, in a prefix named by CORRID_TOOLS"},
+	"postgres":           {"Debian's postgresql", "/usr/lib/postgresql/*/bin"},
+	"ps":                 {pkg: "Debian's procps"},
+	// The one in /usr/sbin is a wrapper that switches user and directories.
+	"rabbitmq-server": {"Debian's rabbitmq-server", "/usr/lib/rabbitmq/bin"},
+	"redis-server":    {pkg: "Debian's redis-server"},
+	"rg":              {pkg: "conda-forge's ripgrep, in a prefix named by CORRID_TOOLS"},
+}
+
+// Program returns the path of an installed program, such as "kcat" or "rg". It
+// looks in the conda prefix named by CORRID_TOOLS, then where Debian puts the
+// program, then on PATH. If there is none it skips the test, naming the package
+// to install, or fails it when CI=true.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	origin, known := origins[name]
+	if !known {
+		origin.pkg = "the package that has it"
+	}
+	var candidates []string
+	if prefix := os.Getenv("CORRID_TOOLS"); prefix != "" {
+		if !filepath.IsAbs(prefix) {
+			tb.Fatalf("CORRID_TOOLS=%s must be an absolute path", prefix)
+		}
+		candidates = append(candidates, filepath.Join(prefix, "bin", name))
+	}
+	if origin.dirGlob != "" {
+		found, _ := filepath.Glob(filepath.Join(origin.dirGlob, name)) // fails only on a bad pattern
+		candidates = append(candidates, found...)
+	}
+	for _, candidate := range append(candidates, name) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	missing(tb, name, origin.pkg)
+	return ""
+}
+
+func missing(tb testing.TB, name, pkg string) {
+	tb.Helper()
+	testenv.Missing(tb, "%s is not installed: install %s", name, pkg)
+}
+
+// Build compiles a main package of the library's module, such as "cmd/corrid"
+// or "examples/shop", into a temporary directory and returns the program's
+// path. The program has the race detector if the test has.
+func Build(tb testing.TB, pkg string) string {
+	tb.Helper()
+	root := goTool(tb, "", "list", "-m", "-f", "{{.Dir}}", "github.com/corrid/corrid")
+	program := filepath.Join(tb.TempDir(), filepath.Base(pkg))
+	args := []string{"build", "-buildvcs=false", "-o", program}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	goTool(tb, root, append(args, "./"+pkg)...)
+	return program
+}
+
+func goTool(tb testing.TB, dir string, args ...string) string {
+	tb.Helper()
+	var stderr strings.Builder
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		tb.Fatalf("%v: %v\n%s", cmd, err, &stderr)
+	}
+	return strings.TrimSpace(string(out))
+}
