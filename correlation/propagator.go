@@ -1,0 +1,97 @@
+package correlation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/corrid/corrid/idgen"
+	"github.com/corrid/corrid/internal/headers"
+	"github.com/corrid/corrid/internal/w3c"
+)
+
+const (
+	defaultHeader   = "Correlation-Id"
+	causationHeader = "Causation-Id"
+
+	defaultGeneratorTimeout = 50 * time.Millisecond
+)
+
+// A Propagator holds the settings that all transports share. It never changes
+// after [New] and is safe for concurrent use. A nil or zero Propagator has the
+// default settings.
+type Propagator struct {
+	header       string
+	aliases      []string
+	fallbacks    []string
+	extraHeaders []string
+
+	generator        idgen.Generator
+	generatorTimeout time.Duration
+	generatorBlocks  bool
+	mintsULIDs       bool
+
+	baggage       bool
+	loggedBaggage []string
+	idInBaggage   bool
+	participates  bool
+	sampleRatio   float64
+	causality     bool
+
+	observers []func(context.Context, Event)
+}
+
+// defaults is never written.
+var defaults, _ = New()
+
+// New returns a Propagator, or an error that names every wrong setting.
+func New(opts ...Option) (*Propagator, error) {
+	p := &Propagator{header: defaultHeader, generator: idgen.ULID(), generatorTimeout: defaultGeneratorTimeout}
+	var faults []error
+	for _, opt := range opts {
+		if opt.apply != nil {
+			faults = append(faults, opt.apply(p))
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, fmt.Errorf("correlation: %w", err)
+	}
+	p.generatorBlocks = idgen.CanBlock(p.generator)
+	p.mintsULIDs = p.generator == idgen.ULID()
+
+	// A name read twice would be reported twice, so each keeps its highest rank.
+	read := []string{p.header}
+	repeated := func(name string) bool {
+		seen := slices.ContainsFunc(read, func(other string) bool { return headers.Same(name, other) })
+		read = append(read, name)
+		return seen
+	}
+	p.aliases = slices.DeleteFunc(p.aliases, repeated)
+	p.fallbacks = slices.DeleteFunc(p.fallbacks, repeated)
+	return p, nil
+}
+
+func (p *Propagator) orDefaults() *Propagator {
+	if p == nil || p.header == "" {
+		return defaults
+	}
+	return p
+}
+
+// Header returns the name of the header that carries the ID.
+func (p *Propagator) Header() string { return p.orDefaults().header }
+
+// Headers returns the name of every header that p may read or write: those
+// for the ID, Causation-Id, traceparent, tracestate and baggage.
+func (p *Propagator) Headers() []string {
+	p = p.orDefaults()
+	names := []string{p.header, w3c.TraceparentHeader, w3c.TracestateHeader, w3c.BaggageHeader, causationHeader}
+	for _, name := range slices.Concat(p.aliases, p.fallbacks, p.extraHeaders) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,140 @@
+package hop
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+
+	"go.opentelemetry.io/otel/baggage"
+	"go.opentelemetry.io/otel/trace"
+)
+
+// Context is the one context value that corrid adds.
+type Context struct {
+	context.Context
+	Hop         *Hop
+	Diagnostics *Diagnostics // nil if there are none
+	Call        *Call        // the call being served; nil for a message or a job
+
+	// Handlers lets package logctx keep its work for as long as the context lives.
+	Handlers atomic.Pointer[[]PreparedHandler]
+}
+
+// Diagnostics are the fields and scope. They are replaced, never edited.
+type Diagnostics struct {
+	Fields []slog.Attr
+	Scope  string
+}
+
+// PreparedHandler is the handler that Owner made to log Attrs with every record.
+type PreparedHandler struct {
+	Owner   slog.Handler
+	Attrs   []slog.Attr
+	Handler slog.Handler
+}
+
+type contextKey struct{}
+
+// Value implements [context.Context].
+func (c *Context) Value(key any) any {
+	if _, ok := key.(contextKey); ok {
+		return c
+	}
+	return c.Context.Value(key)
+}
+
+// String keeps a printed context from reading fields that other goroutines write.
+func (c *Context) String() string { return "correlation.Context(" + c.Hop.ID + ")" }
+
+// New returns a context below parent with an empty hop, in one allocation.
+func New(parent context.Context, diagnostics *Diagnostics) *Context {
+	both := new(struct {
+		context Context
+		hop     Hop
+	})
+	c := &both.context
+	c.Context, c.Hop, c.Diagnostics = parent, &both.hop, diagnostics
+	return c
+}
+
+// RequestContext, if set, returns the request's context that ctx hides, or
+// nil. A *gin.Context hides it unless the engine has ContextWithFallback.
+// Package ginmw sets this as it is initialised, so that nothing else has to
+// import Gin.
+var RequestContext func(ctx context.Context) context.Context
+
+// View is what a context holds of ours.
+type View struct {
+	Found   *Context // nil if it holds nothing
+	ctx     context.Context
+	request context.Context // see RequestContext
+}
+
+// Look finds what ctx holds. A nil ctx holds nothing.
+func Look(ctx context.Context) View {
+	v := View{ctx: ctx}
+	if ctx == nil {
+		return v
+	}
+	v.Found, _ = ctx.Value(contextKey{}).(*Context)
+	if v.Found == nil && RequestContext != nil {
+		if v.request = RequestContext(ctx); v.request != nil {
+			v.Found, _ = v.request.Value(contextKey{}).(*Context)
+		}
+	}
+	return v
+}
+
+// ID returns the correlation ID, or "".
+func (v View) ID() string {
+	if v.Found == nil {
+		return ""
+	}
+	return v.Found.Hop.ID
+}
+
+// Diagnostics returns the fields and scope, or nil.
+func (v View) Diagnostics() *Diagnostics {
+	if v.Found == nil {
+		return nil
+	}
+	return v.Found.Diagnostics
+}
+
+// Span returns the current span, whose SpanContext is invalid if there is none.
+func (v View) Span() trace.Span {
+	span := trace.SpanFromContext(v.ctx)
+	if v.request != nil && !span.SpanContext().IsValid() {
+		return trace.SpanFromContext(v.request)
+	}
+	return span
+}
+
+// Baggage returns the current baggage.
+func (v View) Baggage() baggage.Baggage {
+	bag := baggage.FromContext(v.ctx)
+	if v.request != nil && bag.Len() == 0 {
+		return baggage.FromContext(v.request)
+	}
+	return bag
+}
+
+// Parent returns the context to put a new [Context] under: the one looked at,
+// with the span and baggage that it hid made plain.
+func (v View) Parent() context.Context {
+	if v.request == nil {
+		return v.ctx
+	}
+	return v.CopyTracing(v.ctx)
+}
+
+// CopyTracing returns ctx with the view's span and baggage.
+func (v View) CopyTracing(ctx context.Context) context.Context {
+	if span := v.Span(); span.SpanContext().IsValid() {
+		ctx = trace.ContextWithSpan(ctx, span)
+	}
+	if bag := v.Baggage(); bag.Len() > 0 {
+		ctx = baggage.ContextWithBaggage(ctx, bag)
+	}
+	return ctx
+}
