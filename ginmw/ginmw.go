@@ -1,0 +1,91 @@
+// Package ginmw carries correlation IDs into Gin handlers.
+//
+// Once this package is imported, corrid's functions take a *gin.Context, or a
+// context derived from one, in place of c.Request.Context(), with or without
+// the engine's ContextWithFallback. Gin reuses a *gin.Context for later
+// requests, so give a goroutine that outlives the handler correlation.Detach(c).
+//
+// Gin answers its trailing-slash and fixed-path redirects without running any
+// middleware. To give those an ID too, wrap the engine in [httpmw.Handler].
+package ginmw
+
+import (
+	"bufio"
+	"context"
+	"net"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/hop"
+	"github.com/corrid/corrid/internal/httpcall"
+)
+
+func init() {
+	hop.RequestContext = func(ctx context.Context) context.Context {
+		if r, _ := ctx.Value(gin.ContextRequestKey).(*http.Request); r != nil {
+			return r.Context()
+		}
+		return nil
+	}
+}
+
+// An Option is a setting for [Middleware]. Every [httpmw.Option] is one.
+type Option = httpmw.Option
+
+// WithPropagator uses p's settings. Nil means the defaults.
+func WithPropagator(p *correlation.Propagator) Option { return httpmw.WithPropagator(p) }
+
+// Middleware is [httpmw.Handler] for Gin. Add it before any other.
+func Middleware(opts ...Option) gin.HandlerFunc {
+	server := httpcall.NewServer(opts)
+	return func(c *gin.Context) {
+		original := c.Request
+		x := server.Begin(c.Writer, original)
+		c.Request, c.Writer = &x.Request, &writer{c.Writer, x}
+		defer func() { x.End(original, c.Request) }()
+		if why := x.Refusal(original); why != "" {
+			c.Abort()
+			c.String(http.StatusBadRequest, "%s\n", why)
+			return
+		}
+		c.Next()
+	}
+}
+
+// writer stamps the header in the methods that make Gin send it. WriteHeader
+// is not one: Gin only notes the status.
+type writer struct {
+	gin.ResponseWriter
+	x *httpcall.Exchange
+}
+
+func (w *writer) Header() http.Header         { return w.x.Header() }
+func (w *writer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *writer) WriteHeaderNow() {
+	w.x.Commit()
+	w.ResponseWriter.WriteHeaderNow()
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	w.x.Commit()
+	return w.ResponseWriter.Write(p)
+}
+
+func (w *writer) WriteString(s string) (int, error) {
+	w.x.Commit()
+	return w.ResponseWriter.WriteString(s)
+}
+
+func (w *writer) Flush() {
+	w.x.Commit()
+	w.ResponseWriter.Flush()
+}
+
+func (w *writer) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	w.x.Hijacked()
+	return w.ResponseWriter.Hijack()
+}

@@ -1,0 +1,33 @@
+// Package httpmw carries correlation IDs over net/http: [Handler] for servers,
+// including chi and gorilla/mux routers, and [Transport] for clients.
+package httpmw
+
+import (
+	"net/http"
+
+	"github.com/corrid/corrid/internal/httpcall"
+)
+
+// Handler gives each request a correlation ID, adopted from its headers or
+// newly minted, and calls next with the ID in the request's context. Every
+// response carries that ID, once. Put it outside any middleware that logs.
+func Handler(next http.Handler, opts ...Option) http.Handler { return Middleware(opts...)(next) }
+
+// Middleware is [Handler] in the form that routers' Use methods take.
+func Middleware(opts ...Option) func(http.Handler) http.Handler {
+	server := httpcall.NewServer(opts)
+	return func(next http.Handler) http.Handler {
+		if next == nil {
+			next = http.DefaultServeMux // as for http.Server
+		}
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			x := server.Begin(w, r)
+			defer x.End(r, &x.Request)
+			if why := x.Refusal(r); why != "" {
+				http.Error(x.Writer(), why, http.StatusBadRequest)
+				return
+			}
+			next.ServeHTTP(x.Writer(), &x.Request)
+		})
+	}
+}

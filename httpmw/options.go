@@ -1,0 +1,86 @@
+package httpmw
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/httpcall"
+	"github.com/corrid/corrid/internal/peernet"
+)
+
+// An Option is a setting for [Handler] and [Middleware], and for the
+// middleware of packages ginmw and echomw.
+type Option interface{ httpcall.Option }
+
+// A TransportOption is a setting for [Transport].
+type TransportOption interface{ applyToTransport(*transport) }
+
+// A SharedOption is a setting for both servers and clients.
+type SharedOption interface {
+	Option
+	TransportOption
+}
+
+type transportOption func(*transport)
+
+func (f transportOption) applyToTransport(t *transport) { f(t) }
+
+// WithPropagator uses p's settings. Nil means the defaults.
+func WithPropagator(p *correlation.Propagator) SharedOption {
+	return struct {
+		Option
+		TransportOption
+	}{
+		httpcall.OptionFunc(func(s *httpcall.Settings) { s.Propagator = p }),
+		transportOption(func(t *transport) { t.propagator = p }),
+	}
+}
+
+// WithTrust adopts IDs, traces and baggage only from requests that trusted
+// accepts. Any other gets a new ID, has its own logged as
+// client_correlation_id, and reaches the handler without corrid's headers or
+// the W3C ones. By default, or if trusted is nil, every request is trusted.
+//
+// Give it to the outermost corrid middleware: an inner one keeps that one's ID.
+func WithTrust(trusted func(*http.Request) bool) Option {
+	return httpcall.OptionFunc(func(s *httpcall.Settings) { s.Trusted = trusted })
+}
+
+// FromNetworks returns a predicate for [WithTrust] that accepts requests whose
+// peer is in one of networks. With no networks it accepts none. Behind a proxy
+// the peer is always the proxy, whoever sent the request.
+func FromNetworks(networks ...netip.Prefix) func(*http.Request) bool {
+	contains := peernet.Matcher(networks)
+	return func(r *http.Request) bool { return contains(r.RemoteAddr) }
+}
+
+// WithRequiredID answers 400 to a request that brings no valid ID, unless
+// exempt accepts it, as it should health checks and CORS preflights. A nil
+// exempt accepts none.
+func WithRequiredID(exempt func(*http.Request) bool) Option {
+	return httpcall.OptionFunc(func(s *httpcall.Settings) {
+		s.NeedsID = func(r *http.Request) bool { return exempt == nil || !exempt(r) }
+	})
+}
+
+// WithExposedHeader lets cross-origin scripts read the ID, by adding its
+// header to Access-Control-Expose-Headers.
+func WithExposedHeader() Option {
+	return httpcall.OptionFunc(func(s *httpcall.Settings) { s.Expose = true })
+}
+
+// WithAllowedHosts sends corrid's headers and the W3C ones only to hosts, and
+// removes them from requests to any other, redirects included. Each is a name
+// or address, with a port to allow only that port; "*.example.com" stands for
+// every name under example.com. By default every host gets the headers.
+func WithAllowedHosts(hosts ...string) TransportOption {
+	hosts = slices.Clone(hosts)
+	return transportOption(func(t *transport) {
+		t.limited = true
+		for _, host := range hosts {
+			t.allowed = append(t.allowed, parseHostPattern(host))
+		}
+	})
+}

@@ -1,0 +1,82 @@
+package httpmw
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/headers"
+	"github.com/corrid/corrid/internal/httpcall"
+)
+
+// Transport returns a round tripper that sends the ID in each request's
+// context, and then calls base. A nil base means [http.DefaultTransport]. The
+// caller's request is not changed.
+func Transport(base http.RoundTripper, opts ...TransportOption) http.RoundTripper {
+	if base == nil {
+		base = http.DefaultTransport
+	}
+	t := &transport{base: base}
+	for _, opt := range opts {
+		if opt != nil {
+			opt.applyToTransport(t)
+		}
+	}
+	t.names = headers.NewSpellings(t.propagator.Headers(), http.CanonicalHeaderKey)
+	return t
+}
+
+type transport struct {
+	base       http.RoundTripper
+	propagator *correlation.Propagator
+	names      headers.Spellings
+	limited    bool
+	allowed    []hostPattern
+}
+
+func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	barred := t.limited && r.URL != nil &&
+		!slices.ContainsFunc(t.allowed, func(p hostPattern) bool { return p.matches(r.URL) })
+	if !barred && correlation.FromContext(r.Context()) == "" {
+		return t.base.RoundTrip(r)
+	}
+
+	out := &outbound{request: *r, names: t.names}
+	out.request.Header = httpcall.CloneHeader(r.Header)
+	if barred {
+		for _, name := range t.propagator.Headers() {
+			out.Del(name)
+		}
+	} else {
+		t.propagator.Inject(r.Context(), out)
+	}
+	return t.base.RoundTrip(&out.request)
+}
+
+// CloseIdleConnections keeps [http.Client.CloseIdleConnections] working.
+func (t *transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.base}).CloseIdleConnections()
+}
+
+// outbound is a copy of a request, as a carrier. Unlike a server's, a client's
+// header map may hold names in any case.
+type outbound struct {
+	request http.Request
+	names   headers.Spellings
+}
+
+func (o *outbound) Values(key string) (values []string) {
+	for name, more := range o.request.Header {
+		if headers.Same(name, key) {
+			values = append(values, more...)
+		}
+	}
+	return values
+}
+
+func (o *outbound) Set(key, value string) {
+	o.Del(key)
+	o.request.Header[o.names.Of(key)] = []string{value}
+}
+
+func (o *outbound) Del(key string) { headers.Delete(o.request.Header, key) }
