@@ -1,0 +1,138 @@
+package grpcmw
+
+import (
+	"context"
+	"sync"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"github.com/corrid/corrid/internal/hop"
+)
+
+// UnaryServerInterceptor gives each unary call a correlation ID, adopted from
+// its metadata or newly minted. Put it first in the chain.
+func UnaryServerInterceptor(opts ...Option) grpc.UnaryServerInterceptor {
+	s := newSettings(opts, Option.applyToServer)
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+		method := ""
+		if info != nil {
+			method = info.FullMethod
+		}
+		in, ctx, err := s.begin(ctx, method)
+		defer in.call.End()
+		// Setting metadata fails only once it is too late to, and must not fail the call.
+		stream := grpc.ServerTransportStreamFromContext(ctx)
+		answers := stream != nil && in.answer != nil
+		if answers {
+			_ = stream.SetTrailer(in.answer)
+		}
+		if err != nil {
+			return nil, err
+		}
+		resp, err := handler(ctx, req)
+		if answers && err == nil {
+			_ = stream.SetHeader(in.answer)
+		}
+		return resp, err
+	}
+}
+
+// StreamServerInterceptor is [UnaryServerInterceptor] for streams.
+func StreamServerInterceptor(opts ...Option) grpc.StreamServerInterceptor {
+	s := newSettings(opts, Option.applyToServer)
+	return func(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+		method := ""
+		if info != nil {
+			method = info.FullMethod
+		}
+		in, ctx, err := s.begin(stream.Context(), method)
+		defer in.call.End()
+		stream.SetTrailer(in.answer)
+		if err != nil {
+			return err
+		}
+		return handler(srv, &serverStream{ServerStream: stream, ctx: ctx, answer: in.answer})
+	}
+}
+
+// begin returns the call's state and context, and an error if it is refused.
+func (s *settings) begin(ctx context.Context, method string) (*incoming, context.Context, error) {
+	in := &incoming{ctx: ctx, settings: s}
+	in.call.Untrusted = s.trusted != nil && !s.trusted(ctx, method)
+	inner, _ := s.propagator.Extract(ctx, in)
+	if in.edited != nil {
+		inner = metadata.NewIncomingContext(inner, in.edited)
+	}
+
+	name := s.names.Of(s.propagator.Header())
+	if in.call.AnsweredAs != name {
+		in.call.AnsweredAs, in.idValue[0] = name, in.call.Hop.ID
+		in.answer = metadata.MD{name: in.idValue[:]}
+	}
+	if s.needsID != nil && !in.call.Hop.Brought && s.needsID(ctx, method) {
+		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", name)
+	}
+	return in, inner, nil
+}
+
+// incoming is one call's state, and a carrier that copies its metadata before any change.
+type incoming struct {
+	call     hop.Call
+	ctx      context.Context
+	settings *settings
+	edited   metadata.MD
+	answer   metadata.MD // nil if an outer interceptor answers
+	idValue  [1]string
+}
+
+var _ hop.CallCarrier = (*incoming)(nil)
+
+func (in *incoming) Call() *hop.Call { return &in.call }
+
+// Within is always true, since a gRPC server has no base context.
+func (*incoming) Within(context.Context) bool { return true }
+
+func (in *incoming) Values(key string) []string {
+	if in.edited != nil {
+		return in.edited.Get(key)
+	}
+	return metadata.ValueFromIncomingContext(in.ctx, in.settings.names.Of(key))
+}
+
+func (in *incoming) Set(key, value string) { in.edit().Set(key, value) }
+func (in *incoming) Del(key string)        { in.edit().Delete(key) }
+
+func (in *incoming) edit() metadata.MD {
+	if in.edited == nil {
+		md, _ := metadata.FromIncomingContext(in.ctx)
+		in.edited = metadata.Join(md) // never nil
+	}
+	return in.edited
+}
+
+// serverStream has the call's context, and adds the ID to a header that is going out.
+type serverStream struct {
+	grpc.ServerStream
+	ctx    context.Context
+	answer metadata.MD
+	once   sync.Once
+}
+
+func (s *serverStream) Context() context.Context { return s.ctx }
+
+func (s *serverStream) addID() {
+	s.once.Do(func() { _ = s.ServerStream.SetHeader(s.answer) })
+}
+
+func (s *serverStream) SendHeader(md metadata.MD) error {
+	s.addID()
+	return s.ServerStream.SendHeader(md)
+}
+
+func (s *serverStream) SendMsg(m any) error {
+	s.addID()
+	return s.ServerStream.SendMsg(m)
+}
