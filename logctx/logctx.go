@@ -1,0 +1,75 @@
+// Package logctx writes the correlation ID, and what else corrid keeps in a
+// context, into every log/slog record.
+//
+// Wrap the handler once with [NewHandler], then log with the Context methods,
+// such as [slog.InfoContext]. The keys, each written only when it has a value,
+// are correlation_id, trace_id, hop_id, causation_id, client_correlation_id,
+// scope, the fields of correlation.WithFields, and the baggage keys given to
+// correlation.WithBaggage. They come at the top level, whatever groups are
+// open, and once: the context's value beats one that the caller logs.
+package logctx
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/hop"
+	"github.com/corrid/corrid/internal/logopt"
+)
+
+// An Option is a setting for [NewHandler], and for packages zapctx and zerologctx.
+type Option interface{ logopt.Option }
+
+// WithKey logs the ID under key. The default, also meant by "", is correlation_id.
+func WithKey(key string) Option { return logopt.Key(key) }
+
+// NewHandler returns a handler that adds what the context holds to each record
+// and passes it to next. A record whose context holds nothing is unchanged.
+//
+// Give it a handler with no open groups: it cannot reach above those. If next
+// is slog's built-in default handler, or nil, the result writes the same
+// format to the log package's present output, so that it can be given to
+// [slog.SetDefault]; add attributes to the new logger, as any that the
+// built-in handler had are not carried over.
+func NewHandler(next slog.Handler, opts ...Option) slog.Handler {
+	if next == nil {
+		next = slog.Default().Handler()
+	}
+	h := wrap(next)
+	if isBuiltin(h.root) {
+		standIn := newBuiltin(h.root)
+		h.root, h.full = standIn, replay(standIn, h.steps, nil, h.key)
+	}
+	h.key = logopt.IDKey(opts, h.key)
+	return h
+}
+
+// Logger returns a logger that adds what ctx holds now, for code that logs
+// without a context. A record logged with a context that holds something of
+// corrid's gets that instead. A nil base means [slog.Default].
+func Logger(ctx context.Context, base *slog.Logger) *slog.Logger {
+	if base == nil {
+		base = slog.Default()
+	}
+	if hop.Look(ctx).Found == nil {
+		return base
+	}
+	h := wrap(base.Handler())
+	h.bound = correlation.Detach(ctx)
+	return slog.New(h)
+}
+
+// Batch returns the attribute correlation_ids, which lists the distinct IDs in
+// ctxs. Log it with a record about a whole batch of messages, and a search for
+// any one of them finds that record.
+func Batch(ctxs ...context.Context) slog.Attr {
+	ids := make([]string, 0, len(ctxs))
+	seen := map[string]bool{"": true}
+	for _, ctx := range ctxs {
+		if id := correlation.FromContext(ctx); !seen[id] {
+			ids, seen[id] = append(ids, id), true
+		}
+	}
+	return slog.Any("correlation_ids", ids)
+}

@@ -1,0 +1,67 @@
+// Package zapctx writes the correlation ID, and what else corrid keeps in a
+// context, into zap's records. The keys are those of package logctx.
+package zapctx
+
+import (
+	"context"
+	"log/slog"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/corrid/corrid/internal/hop"
+	"github.com/corrid/corrid/internal/logopt"
+	"github.com/corrid/corrid/logctx"
+)
+
+// An Option is a setting for [NewCore].
+type Option = logctx.Option
+
+// WithKey logs the ID under key. The default, also meant by "", is correlation_id.
+func WithKey(key string) Option { return logctx.WithKey(key) }
+
+// Logger returns base with what ctx holds now, or base itself if ctx holds
+// nothing. Applied again, it replaces what it added before. A field that the
+// caller logs under one of the same keys is left out. A nil base means [zap.L].
+//
+// zap hides the fields that a logger already has. So if base has an open
+// [zap.Namespace] the keys go inside it, and if it has one of the keys that
+// key is repeated, unless base was built on [NewCore].
+func Logger(ctx context.Context, base *zap.Logger) *zap.Logger {
+	if base == nil {
+		base = zap.L()
+	}
+	view := hop.Look(ctx)
+	if view.Found == nil {
+		return base
+	}
+	return base.WithOptions(zap.WrapCore(func(next zapcore.Core) zapcore.Core {
+		c := wrap(next)
+		c.bind(view.AppendAttrs(nil, c.key))
+		return c
+	}))
+}
+
+// NewCore wraps a core that has no fields yet. [Logger] does not need it, but
+// with it the keys stay at the top level and appear once whatever is added to
+// the logger first, and options can be given.
+func NewCore(next zapcore.Core, opts ...Option) zapcore.Core {
+	c := wrap(next)
+	c.key = logopt.IDKey(opts, c.key)
+	return c
+}
+
+func field(a slog.Attr) zap.Field {
+	switch value := a.Value.Resolve(); value.Kind() {
+	case slog.KindString:
+		return zap.String(a.Key, value.String())
+	case slog.KindGroup:
+		var members []zap.Field
+		for _, member := range hop.AppendFlat(nil, slog.Attr{Value: value}) {
+			members = append(members, field(member))
+		}
+		return zap.Dict(a.Key, members...)
+	default:
+		return zap.Any(a.Key, value.Any())
+	}
+}

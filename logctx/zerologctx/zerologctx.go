@@ -1,0 +1,74 @@
+// Package zerologctx writes the correlation ID, and what else corrid keeps in
+// a context, into zerolog's records. The keys are those of package logctx.
+//
+// zerolog cannot take back a field that it has written. If the caller logs one
+// of the same keys it appears twice, and the context's value is the later one,
+// which is the one that JSON readers keep.
+package zerologctx
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/rs/zerolog"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/hop"
+	"github.com/corrid/corrid/internal/logopt"
+	"github.com/corrid/corrid/logctx"
+)
+
+// An Option is a setting for [Hook].
+type Option = logctx.Option
+
+// WithKey logs the ID under key. The default, also meant by "", is correlation_id.
+func WithKey(key string) Option { return logctx.WithKey(key) }
+
+// Hook returns a hook for [zerolog.Logger.Hook] that adds what an event's
+// context holds, as in logger.Info().Ctx(ctx).Msg("paid"). If a logger has
+// several, only the first writes.
+func Hook(opts ...Option) zerolog.Hook { return hook{logopt.IDKey(opts, hop.IDKey)} }
+
+// Logger returns base with what ctx holds now, for code that logs without a
+// context. It needs no [Hook], but follows the options of one that base has.
+func Logger(ctx context.Context, base zerolog.Logger) zerolog.Logger {
+	if hop.Look(ctx).Found == nil {
+		return base
+	}
+	return base.With().Ctx(correlation.Detach(ctx)).Logger().Hook(Hook())
+}
+
+type hook struct{ key string }
+
+// written marks the context of an event that a hook has dealt with.
+type written struct{ context.Context }
+
+func (h hook) Run(e *zerolog.Event, _ zerolog.Level, _ string) {
+	ctx := e.GetCtx()
+	if _, done := ctx.(written); done {
+		return
+	}
+	var room [12]slog.Attr
+	attrs := hop.Look(ctx).AppendAttrs(room[:0], h.key)
+	for _, attr := range attrs {
+		add(e, attr)
+	}
+	if len(attrs) > 0 {
+		e.Ctx(written{ctx})
+	}
+}
+
+func add(e *zerolog.Event, a slog.Attr) {
+	switch value := a.Value.Resolve(); value.Kind() {
+	case slog.KindString:
+		e.Str(a.Key, value.String())
+	case slog.KindGroup:
+		dict := e.CreateDict()
+		for _, member := range hop.AppendFlat(nil, slog.Attr{Value: value}) {
+			add(dict, member)
+		}
+		e.Dict(a.Key, dict)
+	default:
+		e.Fields([]any{a.Key, value.Any()})
+	}
+}
