@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+
+	"github.com/corrid/corrid/correlation"
+)
+
+// An order is the body of every call and message. It has no field for the
+// correlation ID, which travels in headers.
+type order struct {
+	Number   string `json:"order"`
+	Item     string `json:"item"`
+	Quantity int    `json:"quantity"`
+	Card     string `json:"card,omitempty"`
+	Paid     bool   `json:"paid,omitempty"` // set by billing
+}
+
+func (o order) validate() error {
+	if o.Number == "" || o.Item == "" || o.Quantity < 1 || o.Quantity > 100 {
+		return errors.New(`an order needs "order", "item" and a "quantity" from 1 to 100`)
+	}
+	return nil
+}
+
+// withOrder puts the order's number in every record logged under the result.
+// Fields stay in their service, so each service calls it.
+func withOrder(ctx context.Context, o order) context.Context {
+	return correlation.WithFields(ctx, slog.String("order", o.Number))
+}
+
+func (o order) encode() []byte {
+	body, _ := json.Marshal(o) // strings and numbers cannot fail
+	return body
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/ginmw"
+	"github.com/corrid/corrid/grpcmw"
+	"github.com/corrid/corrid/logctx"
+)
+
+// startOrders starts the service that asks inventory for the goods: Gin, with slog's text.
+func (s *shop) startOrders(inventoryAddr string) (string, error) {
+	text := slog.NewTextHandler(s.logs["orders"], &slog.HandlerOptions{ReplaceAttr: preciseTime})
+	log := slog.New(logctx.NewHandler(text)).With("service", "orders")
+
+	conn, err := grpc.NewClient(inventoryAddr,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithUnaryInterceptor(grpcmw.UnaryClientInterceptor(grpcmw.WithPropagator(s.ids))),
+		grpc.WithStreamInterceptor(grpcmw.StreamClientInterceptor(grpcmw.WithPropagator(s.ids))))
+	if err != nil {
+		return "", err
+	}
+	s.onClose(func() { conn.Close() })
+	inventory := inventoryClient{conn}
+
+	checkout := func(ctx context.Context, o order) error {
+		warehouses, err := inventory.locate(ctx, o)
+		if err != nil {
+			return err
+		}
+		log.InfoContext(correlation.WithScope(ctx, "stock"), "stock located", "warehouses", len(warehouses))
+		return inventory.reserve(ctx, o)
+	}
+
+	gin.SetMode(gin.ReleaseMode)
+	engine := gin.New()
+	engine.Use(ginmw.Middleware(ginmw.WithPropagator(s.ids)), gin.Recovery())
+	engine.POST("/orders", func(c *gin.Context) {
+		var o order
+		if err := c.BindJSON(&o); err != nil {
+			log.WarnContext(c, "bad order", "error", err)
+			return
+		}
+		ctx := correlation.WithScope(withOrder(c.Request.Context(), o), "checkout")
+		log.InfoContext(ctx, "checkout started")
+		if err := checkout(ctx, o); err != nil {
+			log.ErrorContext(ctx, "checkout failed", "error", err)
+			c.Status(http.StatusBadGateway)
+			return
+		}
+		log.InfoContext(ctx, "order placed")
+		c.Status(http.StatusAccepted)
+	})
+	return s.serveHTTP(engine)
+}
+
+// preciseTime undoes the text handler's rounding to milliseconds, which is too
+// coarse to order the records of services on one machine.
+func preciseTime(_ []string, a slog.Attr) slog.Attr {
+	if a.Value.Kind() == slog.KindTime {
+		return slog.String(a.Key, a.Value.Time().Format(time.RFC3339Nano))
+	}
+	return a
+}
