@@ -1,0 +1,142 @@
+package e2e_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/corrid/corrid/test/servers"
+)
+
+func TestShop(t *testing.T) {
+	shop := servers.Build(t, "examples/shop")
+	t.Run("demo", func(t *testing.T) { shopCheckDemo(t, shop) })
+	t.Run("serve", func(t *testing.T) { shopCheckServe(t, shop) })
+	t.Run("RabbitMQ", func(t *testing.T) {
+		rabbit := servers.RabbitMQ(t)
+		t.Run("demo", func(t *testing.T) { shopCheckDemo(t, shop, "-amqp", rabbit.URL) })
+		t.Run("bad URL", func(t *testing.T) { shopCheckBadURLs(t, shop, rabbit.Addr) })
+
+		// Ctrl-C ends the shop even while a notice waits for the broker.
+		s := shopServe(t, shop, 2*time.Minute, "-amqp", rabbit.URL)
+		rabbit.Kill()
+		if _, err := s.place(t.Context(), "B-1", "", ""); err != nil {
+			t.Fatal(err)
+		}
+		for deadline := time.Now().Add(time.Minute); s.logs.messages["notice delayed"] == 0 && time.Now().Before(deadline); s.logs.read(t) {
+			time.Sleep(20 * time.Millisecond)
+		}
+		s.interrupt(t)
+		if s.logs.read(t); s.logs.messages["notice not sent"] != 1 {
+			t.Errorf("billing did not log the notice that it gave up: %v", s.logs.messages)
+		}
+		shopCheckRefusal(t, shop, "amqp://guest:hunter2@"+rabbit.Addr, "RabbitMQ at "+rabbit.Addr)
+	})
+}
+
+var shopDemoOutput = regexp.MustCompile(`(?s)^Placed 36 orders at once. Order (\S+) failed; [^\n]*: (\S+)\n.*\n  (go run ./cmd/corrid grep [^\n]+)\n$`)
+
+func shopCheckDemo(t *testing.T, argv ...string) {
+	// The printed command has to quote this.
+	tmp := filepath.Join(t.TempDir(), "it's $here")
+	if err := os.Mkdir(tmp, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	out := exampleOutput(t, "", append([]string{"env", "TMPDIR=" + tmp}, argv...)...)
+	found := shopDemoOutput.FindStringSubmatch(out)
+	dirs, _ := filepath.Glob(filepath.Join(tmp, "*"))
+	if found == nil || len(dirs) != 1 {
+		t.Fatalf("the shop left the folders %q and printed:\n%s", dirs, out)
+	}
+	failed, failedID, command := found[1], found[2], found[3]
+
+	logs := shopNewLogs(dirs[0])
+	logs.read(t)
+	ids := map[string]string{}
+	for number, order := range logs.orders {
+		ids[number] = order.id
+	}
+	ids[failed] = failedID
+	logs.verify(t, ids)
+	if len(ids) != 36 || logs.messages["payment declined"] != 1 || logs.messages["notice sent"] != 36 {
+		t.Errorf("%d orders logged %v; want 36, one of them declined", len(ids), logs.messages)
+	}
+	if i := slices.Index(logs.precise[:], false); i >= 0 {
+		t.Errorf("%s logs no time finer than a millisecond", shopServices[i])
+	}
+
+	timeline := exampleOutput(t, "../..", "sh", "-c", command)
+	if !strings.Contains(out, timeline) {
+		t.Errorf("%s printed\n%s\nwhich the shop did not:\n%s", command, timeline, out)
+	}
+	rest := timeline
+	for _, step := range []string{"order received", "checkout started", "in stock", "stock reserved", "payment declined", "customer notified"} {
+		var ok bool
+		if _, rest, ok = strings.Cut(rest, step); !ok {
+			t.Fatalf("%q is missing or out of order:\n%s", step, timeline)
+		}
+	}
+	for number, id := range ids {
+		if number != failed && (strings.Contains(out, id) || strings.Contains(out, "order="+number)) {
+			t.Errorf("the story of %s mentions %s:\n%s", failed, number, out)
+		}
+	}
+}
+
+func shopCheckServe(t *testing.T, shop string) {
+	s := shopServe(t, shop, 2*time.Minute)
+	printed := regexp.MustCompile(`^curl -i (\S+) -d '(.+)'$`).FindStringSubmatch(s.curl)
+	if printed == nil || printed[1] != s.url+"/orders" {
+		t.Fatalf("the shop at %s printed %s", s.url, s.curl)
+	}
+	minted, err := s.post(t.Context(), printed[2], "", http.StatusAccepted)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.place(t.Context(), "A-2", "expired", "ticket/42"); err != nil {
+		t.Fatal(err)
+	}
+	for _, body := range []string{"", "kettle", "{}", `{"order":"A-3","item":"kettle","quantity":-1}`, `{"order":"` + strings.Repeat("A", 5000) + `"}`} {
+		if _, err := s.post(t.Context(), body, "", http.StatusBadRequest); err != nil {
+			t.Error(err)
+		}
+	}
+	ids := map[string]string{"A-1": minted, "A-2": "ticket/42"}
+	s.logs.await(t, ids, time.Minute)
+	s.interrupt(t)
+	s.logs.verify(t, ids)
+	if s.logs.messages["payment declined"] != 1 {
+		t.Errorf("want one declined payment: %v", s.logs.messages)
+	}
+}
+
+func shopCheckBadURLs(t *testing.T, shop, addr string) {
+	for _, url := range []string{
+		"guest:hunter2@" + addr,
+		"http://guest:hunter2@" + addr,
+		"amqp://guest:hunter2%zz@" + addr,
+		"amqp://guest:hunter2/x@" + addr,
+		"amqp://guest:hunter2 x@" + addr,
+		"amqp://" + addr + "/hunter2@" + addr, // parses, but not as its writer meant
+	} {
+		shopCheckRefusal(t, shop, url, "-amqp needs a URL like")
+	}
+	shopCheckRefusal(t, shop, "amqp://guest:hunter2@"+addr, "username or password not allowed")
+}
+
+func shopCheckRefusal(t *testing.T, shop, url, want string) {
+	t.Helper()
+	tmp := t.TempDir()
+	stdout, stderr, err := exampleRun(t, "", "env", "TMPDIR="+tmp, shop, "-amqp", url)
+	if err == nil || stdout != "" || !strings.Contains(stderr, want) || strings.Contains(stderr, "hunter2") {
+		t.Errorf("-amqp %s: %v, %q, %q; want a failure that says %q and has no password", url, err, stdout, stderr, want)
+	}
+	if left, _ := os.ReadDir(tmp); len(left) > 0 {
+		t.Errorf("-amqp %s left %v behind", url, left)
+	}
+}
