@@ -25,7 +25,8 @@ func Middleware(opts ...Option) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			original, response := c.Request(), c.Response()
-			x := server.Begin(response.Writer, original)
+			x := new(httpcall.Exchange)
+			x.Begin(server, response.Writer, original)
 			// Both stay in place for Echo's error handler, which runs after we return.
 			c.SetRequest(&x.Request)
 			response.Writer = x.Writer()

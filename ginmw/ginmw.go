@@ -43,8 +43,10 @@ func Middleware(opts ...Option) gin.HandlerFunc {
 	server := httpcall.NewServer(opts)
 	return func(c *gin.Context) {
 		original := c.Request
-		x := server.Begin(c.Writer, original)
-		c.Request, c.Writer = &x.Request, &writer{c.Writer, x}
+		w := &writer{ResponseWriter: c.Writer}
+		x := &w.x
+		x.Begin(server, c.Writer, original)
+		c.Request, c.Writer = &x.Request, w
 		defer func() { x.End(original, c.Request) }()
 		if why := x.Refusal(original); why != "" {
 			c.Abort()
@@ -59,7 +61,7 @@ func Middleware(opts ...Option) gin.HandlerFunc {
 // is not one: Gin only notes the status.
 type writer struct {
 	gin.ResponseWriter
-	x *httpcall.Exchange
+	x httpcall.Exchange
 }
 
 func (w *writer) Header() http.Header         { return w.x.Header() }

@@ -21,7 +21,8 @@ func Middleware(opts ...Option) func(http.Handler) http.Handler {
 			next = http.DefaultServeMux // as for http.Server
 		}
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			x := server.Begin(w, r)
+			x := new(httpcall.Exchange)
+			x.Begin(server, w, r)
 			defer x.End(r, &x.Request)
 			if why := x.Refusal(r); why != "" {
 				http.Error(x.Writer(), why, http.StatusBadRequest)

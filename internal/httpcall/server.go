@@ -60,16 +60,16 @@ type Exchange struct {
 	hijacked bool
 }
 
-// Begin gives r its ID and puts that in w's header. The caller must call End.
-func (s *Server) Begin(w http.ResponseWriter, r *http.Request) *Exchange {
-	x := &Exchange{server: s, w: w}
+// Begin, called on a zero Exchange, gives r its ID and puts that in w's header.
+// The caller must call End.
+func (x *Exchange) Begin(s *Server, w http.ResponseWriter, r *http.Request) {
+	x.server, x.w = s, w
 	x.Request = *r.WithContext(&x.call.Context) // inlined, so the copy is not allocated
 	x.call.Untrusted = s.settings.Trusted != nil && !s.settings.Trusted(r)
 	x.call.Headers = r.Header
 	x.call.Context.Context = r.Context()
 	s.settings.Propagator.Extract(r.Context(), (*carrier)(x))
 	x.setID(w.Header())
-	return x
 }
 
 // Refusal returns why the request must be answered with 400, or "".
