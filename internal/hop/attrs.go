@@ -73,11 +73,12 @@ func Repeats(ours []slog.Attr, key string, inGroup bool, idKey string) bool {
 	return (!inGroup || key == idKey) && HasKey(ours, key)
 }
 
-// AppendFlat appends a, resolved, with a group that has no key replaced by its
-// members as a handler would show them, so that keys can be compared.
+// AppendFlat appends a as a handler would show it, so that keys can be
+// compared: resolved, and replaced by its members if it is a group with no key
+// or no members.
 func AppendFlat(attrs []slog.Attr, a slog.Attr) []slog.Attr {
 	a.Value = a.Value.Resolve()
-	if a.Key != "" || a.Value.Kind() != slog.KindGroup {
+	if a.Value.Kind() != slog.KindGroup || a.Key != "" && len(a.Value.Group()) > 0 {
 		return append(attrs, a)
 	}
 	for _, member := range a.Value.Group() {

@@ -80,7 +80,7 @@ func (h *Hop) Trace() w3c.Traceparent {
 // StartTrace gives the hop the trace t, unless another goroutine was first.
 func (h *Hop) StartTrace(t w3c.Traceparent) { h.started.CompareAndSwap(nil, &t) }
 
-// ClaimRootSpan reports true once, so that no two traces share the ID's bits.
+// ClaimRootSpan reports true once, so that a second root span gets a trace of its own.
 func (h *Hop) ClaimRootSpan() bool { return h.rootSpan.CompareAndSwap(false, true) }
 
 // spell returns id in hex, allocating once for a trace and not for each record.

@@ -1,0 +1,207 @@
+package logctx_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"strings"
+	"sync"
+	"testing"
+	"testing/slogtest"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/logctx"
+)
+
+func withID(t *testing.T, id string) context.Context {
+	t.Helper()
+	ctx, err := correlation.WithID(t.Context(), id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ctx
+}
+
+func withSpan(ctx context.Context, id byte) context.Context {
+	return trace.ContextWithSpanContext(ctx, trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{15: id}, SpanID: trace.SpanID{1}}))
+}
+
+// attrsOnly is a text handler that writes nothing but attributes.
+func attrsOnly(w io.Writer) slog.Handler {
+	return slog.NewTextHandler(w, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.TimeKey || a.Key == slog.LevelKey || a.Key == slog.MessageKey {
+			return slog.Attr{}
+		}
+		return a
+	}})
+}
+
+// foreign hides a handler's type, as another library's wrapper does.
+type foreign struct{ slog.Handler }
+
+func TestSlogtest(t *testing.T) {
+	for name, ctx := range map[string]context.Context{"without an ID": t.Context(), "with an ID": withID(t, "A")} {
+		t.Run(name, func(t *testing.T) {
+			var out bytes.Buffer
+			slogtest.Run(t, func(*testing.T) slog.Handler {
+				out.Reset()
+				return logctx.Logger(ctx, slog.New(logctx.NewHandler(slog.NewJSONHandler(&out, nil)))).Handler()
+			}, func(t *testing.T) (record map[string]any) {
+				if err := json.Unmarshal(out.Bytes(), &record); err != nil {
+					t.Fatal(err)
+				}
+				if id, _ := record["correlation_id"].(string); id != correlation.FromContext(ctx) {
+					t.Errorf("the record is %s", &out)
+				}
+				return record
+			})
+		})
+	}
+}
+
+func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
+	a, none := withID(t, "A"), t.Context()
+	fields := correlation.WithFields(a, slog.Int("n", 1))
+	const id = "correlation_id"
+	for _, tc := range []struct {
+		want string
+		log  func(*slog.Logger)
+	}{
+		{"a=1 correlation_id=A", func(l *slog.Logger) { l.With("a", 1).InfoContext(a, "") }},
+		{"correlation_id=A a=1 g.b=2 g.h.c=3", func(l *slog.Logger) {
+			l.With("a", 1).WithGroup("g").With("b", 2).WithGroup("h").InfoContext(a, "", "c", 3)
+		}},
+		{"x=1 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", id, "mine", "x", 1) }},
+		{"x=1 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", slog.Group("", id, "mine", "x", 1)) }},
+		{"correlation_id=A x=1", func(l *slog.Logger) { l.With(id, "mine", "x", 1).InfoContext(a, "") }},
+		{"correlation_id=A", func(l *slog.Logger) { l.WithGroup("g").With(id, "mine").InfoContext(a, "", id, "mine") }},
+		{"up.correlation_id=B correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", slog.Group("up", id, "B")) }},
+		{"correlation_id=mine", func(l *slog.Logger) { l.With(id, "mine").InfoContext(none, "") }},
+		{"correlation_id=A n=1", func(l *slog.Logger) { l.InfoContext(fields, "", "n", 2) }},
+		{"correlation_id=A n=1 g.n=2", func(l *slog.Logger) { l.WithGroup("g").InfoContext(fields, "", "n", 2) }},
+		{"correlation_id=A a=1 b=2 c=3 d=4 e=5", func(l *slog.Logger) { l.InfoContext(a, "", "a", 1, "b", 2, "c", 3, "d", 4, "e", 5) }},
+		{"scope=s", func(l *slog.Logger) { l.InfoContext(correlation.WithScope(none, "s"), "") }},
+		{"", func(l *slog.Logger) { l.InfoContext(withSpan(none, 1), "") }},
+		{"", func(l *slog.Logger) { l.DebugContext(a, "") }},
+		{"correlation_id=A", func(l *slog.Logger) { slog.New(logctx.NewHandler(l.Handler())).InfoContext(a, "") }},
+		{"correlation_id=A", func(l *slog.Logger) { slog.New(logctx.NewHandler(foreign{l.Handler()})).InfoContext(a, "") }},
+		{"correlation_id=A g.x=1", func(l *slog.Logger) {
+			slog.New(logctx.NewHandler(foreign{l.Handler()})).WithGroup("g").InfoContext(a, "", "x", 1)
+		}},
+		{"rid=A", func(l *slog.Logger) {
+			logctx.Logger(a, slog.New(logctx.NewHandler(l.Handler(), logctx.WithKey("rid")))).Info("")
+		}},
+		{"correlation_id=A g.x=1", func(l *slog.Logger) { logctx.Logger(a, l.WithGroup("g")).Info("", "x", 1) }},
+		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, logctx.Logger(withID(t, "B"), l)).Info("") }},
+		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(withID(t, "B"), l).InfoContext(a, "") }},
+		{`correlation_ids="[A B]"`, func(l *slog.Logger) { l.Info("", logctx.Batch(a, none, withID(t, "B"), a)) }},
+	} {
+		var out strings.Builder
+		if tc.log(slog.New(logctx.NewHandler(attrsOnly(&out)))); strings.TrimSpace(out.String()) != tc.want {
+			t.Errorf("logged %q, want %q", &out, tc.want)
+		}
+	}
+}
+
+func TestTraceIDFollowsTheSpanAndIsLeftOutIfItIsTheID(t *testing.T) {
+	var out strings.Builder
+	logger := slog.New(logctx.NewHandler(attrsOnly(&out))).WithGroup("g")
+	id, other := trace.TraceID{15: 1}.String(), trace.TraceID{15: 2}.String()
+	ctx := correlation.WithFields(withID(t, id), slog.Any("list", []int{1}))
+	for _, span := range []byte{1, 2, 1} {
+		logger.InfoContext(withSpan(ctx, span), "")
+	}
+	want := fmt.Sprintf("correlation_id=%[1]s list=[1]\ncorrelation_id=%[1]s trace_id=%[2]s list=[1]\ncorrelation_id=%[1]s list=[1]\n", id, other)
+	if out.String() != want {
+		t.Errorf("logged\n%swant\n%s", &out, want)
+	}
+}
+
+func TestConcurrentRequestsAndLoggersNeverMix(t *testing.T) {
+	var out strings.Builder
+	base := slog.New(logctx.NewHandler(attrsOnly(&out))).WithGroup("g")
+	const requests, loggers = 8, 8
+	var wg sync.WaitGroup
+	for i := range requests {
+		ctx := withID(t, fmt.Sprint("r", i))
+		for j := range loggers {
+			wg.Go(func() {
+				logger := base.With("logger", j)
+				logger.InfoContext(ctx, "", "request", i, "again", j)
+				logger.InfoContext(ctx, "", "request", i, "again", j)
+			})
+		}
+	}
+	wg.Wait()
+	for n := range requests * loggers {
+		line := fmt.Sprintf("correlation_id=r%[1]d g.logger=%[2]d g.request=%[1]d g.again=%[2]d\n", n/loggers, n%loggers)
+		if got := strings.Count(out.String(), line); got != 2 {
+			t.Errorf("%q was logged %d times, want 2", line, got)
+		}
+	}
+}
+
+func TestWrappingTheBuiltInDefaultHandler(t *testing.T) {
+	builtin, writer, flags := slog.Default(), log.Writer(), log.Flags()
+	t.Cleanup(func() {
+		slog.SetDefault(builtin)
+		log.SetOutput(writer)
+		log.SetFlags(flags)
+	})
+	var out strings.Builder
+	log.SetOutput(&out)
+	log.SetFlags(0)
+	logAll := func() string {
+		out.Reset()
+		slog.Default().With("a", "b c").WithGroup("g").Warn("two words", "n", 1)
+		slog.Debug("hidden")
+		return out.String()
+	}
+	want := logAll()
+
+	slog.SetDefault(slog.New(logctx.NewHandler(slog.Default().Handler())))
+	if got := logAll(); got != want {
+		t.Errorf("logged %q, want the built-in format, %q", got, want)
+	}
+	out.Reset()
+	slog.InfoContext(withID(t, "A"), "paid")
+	log.Print("plain")
+	if want := "INFO paid correlation_id=A\nINFO plain\n"; out.String() != want {
+		t.Errorf("logged %q, want %q", &out, want)
+	}
+}
+
+// discard accepts every record. Unlike slog's handlers it has no pool, which
+// the race detector would make allocate.
+type discard struct{}
+
+func (discard) Enabled(context.Context, slog.Level) bool  { return true }
+func (discard) Handle(context.Context, slog.Record) error { return nil }
+func (discard) WithAttrs([]slog.Attr) slog.Handler        { return discard{} }
+func (discard) WithGroup(string) slog.Handler             { return discard{} }
+
+func TestARecordAllocatesNothing(t *testing.T) {
+	p, err := correlation.New(correlation.WithCausality(), correlation.WithBaggage("k"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rich, _ := p.Extract(t.Context(), correlation.MapCarrier{"Causation-Id": "c", "baggage": "k=v"})
+	rich = withSpan(correlation.WithFields(correlation.WithScope(rich, "s"), slog.Int("n", 1)), 1)
+	plain := slog.New(logctx.NewHandler(discard{}))
+	five := []slog.Attr{slog.Int("a", 1), slog.Int("b", 1), slog.Int("c", 1), slog.Int("d", 1), slog.Int("e", 1)}
+	for i, logger := range []*slog.Logger{plain, plain.With("w", 1).WithGroup("g"), logctx.Logger(rich, plain)} {
+		for j, ctx := range []context.Context{t.Context(), withID(t, "A"), rich} {
+			for n := range len(five) + 1 {
+				if got := testing.AllocsPerRun(20, func() { logger.LogAttrs(ctx, slog.LevelInfo, "", five[:n]...) }); got != 0 {
+					t.Errorf("logger %d, context %d, %d attributes: %v allocations", i, j, n, got)
+				}
+			}
+		}
+	}
+}

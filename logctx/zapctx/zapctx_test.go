@@ -1,0 +1,81 @@
+package zapctx_test
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"go.uber.org/zap/zaptest"
+	"go.uber.org/zap/zaptest/observer"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/logctx/zapctx"
+)
+
+func fieldsOnly(w io.Writer) zapcore.Core {
+	return zapcore.NewCore(zapcore.NewJSONEncoder(zapcore.EncoderConfig{}), zapcore.AddSync(w), zap.InfoLevel)
+}
+
+func withID(id string) context.Context {
+	ctx, _ := correlation.WithID(context.Background(), id)
+	return ctx
+}
+
+func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
+	a, mine, x := withID("A"), zap.String("correlation_id", "mine"), zap.Int("x", 1)
+	for _, tc := range []struct {
+		want string
+		log  func(zapcore.Core)
+	}{
+		{`{"correlation_id":"A","x":1}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c)).Info("", mine, x, mine) }},
+		{`{"correlation_id":"A","x":1}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c)).With(mine, x).Info("") }},
+		{`{"correlation_id":"A","x":1}`, func(c zapcore.Core) { zapctx.Logger(a, zapctx.Logger(withID("B"), zap.New(c)).With(x)).Info("") }},
+		{`{"correlation_id":"A","x":1}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c)).Sugar().Infow("", "correlation_id", "mine", "x", 1) }},
+		{`{"correlation_id":"A","n":{"x":1}}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c)).With(zap.Namespace("n")).Info("", x, mine) }},
+		{`{"correlation_id":"A","n":{"x":1}}`, func(c zapcore.Core) {
+			zapctx.Logger(a, zap.New(zapctx.NewCore(c)).With(mine, zap.Namespace("n"))).Info("", x)
+		}},
+		{`{"scope":"s","n":{"scope":"own"}}`, func(c zapcore.Core) {
+			zapctx.Logger(correlation.WithScope(t.Context(), "s"), zap.New(c)).Info("", zap.Namespace("n"), zap.String("scope", "own"))
+		}},
+		{`{"rid":"A"}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(zapctx.NewCore(c, zapctx.WithKey("rid")))).Info("") }},
+		{`{"correlation_id":"mine"}`, func(c zapcore.Core) { zapctx.Logger(t.Context(), zap.New(zapctx.NewCore(c))).Info("", mine) }},
+		// The limit that Logger's documentation states.
+		{`{"n":{"correlation_id":"A"}}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c).With(zap.Namespace("n"))).Info("") }},
+	} {
+		var out strings.Builder
+		if tc.log(fieldsOnly(&out)); strings.TrimSpace(out.String()) != tc.want {
+			t.Errorf("logged %s, want %s", &out, tc.want)
+		}
+	}
+}
+
+func TestSamplingTeesAndCallersStillWork(t *testing.T) {
+	sampled, sampledLogs := observer.New(zap.InfoLevel)
+	errorsOnly, errorLogs := observer.New(zap.ErrorLevel)
+	tee := zapcore.NewTee(zapcore.NewSamplerWithOptions(sampled, time.Hour, 2, 0), errorsOnly)
+	logger := zapctx.Logger(withID("A"), zap.New(tee, zap.AddCaller()))
+	for range 5 {
+		logger.Info("same")
+	}
+	logger.Debug("hidden")
+	logger.Error("failed")
+	if sampledLogs.Len() != 3 || errorLogs.Len() != 1 || logger.Level() != zap.InfoLevel {
+		t.Fatalf("the cores got %d and %d records, want 3 and 1", sampledLogs.Len(), errorLogs.Len())
+	}
+	if got := errorLogs.All()[0]; !strings.HasSuffix(got.Caller.File, "zapctx_test.go") || got.ContextMap()["correlation_id"] != "A" {
+		t.Errorf("logged %+v", got)
+	}
+}
+
+func TestAFailedWriteIsReported(t *testing.T) {
+	var report zaptest.Buffer
+	zapctx.Logger(withID("A"), zap.New(fieldsOnly(&zaptest.FailWriter{}), zap.ErrorOutput(&report))).Info("")
+	if !strings.Contains(report.String(), "failed") {
+		t.Errorf("reported %q", report.String())
+	}
+}

@@ -1,0 +1,38 @@
+package zerologctx_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rs/zerolog"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/logctx/zerologctx"
+)
+
+func TestTheKeyComesOnce(t *testing.T) {
+	a, _ := correlation.WithID(t.Context(), "A")
+	b, _ := correlation.WithID(t.Context(), "B")
+	var out strings.Builder
+	base := zerolog.New(&out)
+	hooked := base.Hook(zerologctx.Hook(zerologctx.WithKey("rid")))
+	for _, tc := range []struct {
+		logger zerolog.Logger
+		want   string
+	}{
+		{zerologctx.Logger(a, zerologctx.Logger(b, base)), `{"correlation_id":"A"}`},
+		{zerologctx.Logger(a, hooked), `{"rid":"A"}`},
+		{zerologctx.Logger(t.Context(), hooked), `{}`},
+	} {
+		out.Reset()
+		if tc.logger.Log().Send(); strings.TrimSpace(out.String()) != tc.want {
+			t.Errorf("logged %s, want %s", &out, tc.want)
+		}
+	}
+
+	out.Reset()
+	bound := zerologctx.Logger(a, base)
+	if bound.Log().Ctx(b).Send(); out.String() != `{"correlation_id":"B"}`+"\n" {
+		t.Errorf("with an event's own context, logged %s", &out)
+	}
+}
