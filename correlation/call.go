@@ -34,7 +34,7 @@ func (p *Propagator) extractCall(ctx context.Context, c Carrier, carrier hop.Cal
 		}
 	case !call.Provisional:
 		ctx = p.withoutInherited(ctx, found)
-		span = trace.SpanFromContext(ctx)
+		span = hop.Look(ctx).Span()
 	}
 
 	clientID := ""
@@ -52,10 +52,8 @@ func (p *Propagator) extractCall(ctx context.Context, c Carrier, carrier hop.Cal
 		h.CopyFrom(&outer.Hop)
 		call.AnsweredAs, in.source = outer.AnsweredAs, SourceOuter
 	} else {
-		if in.id == "" && !call.Untrusted && !call.Provisional {
-			if sc := span.SpanContext(); sc.IsValid() {
-				in.id, in.source = sc.TraceID().String(), SourceSpan
-			}
+		if in.id == "" && span != nil && !call.Untrusted && !call.Provisional {
+			in.id, in.source = span.SpanContext().TraceID().String(), SourceSpan
 		}
 		p.settleID(ctx, h, &in)
 	}
@@ -64,7 +62,7 @@ func (p *Propagator) extractCall(ctx context.Context, c Carrier, carrier hop.Cal
 	result := &call.Context
 	result.Context, result.Hop, result.Diagnostics, result.Call = ctx, h, view.Diagnostics(), call
 	p.complete(result, &in, clientID)
-	if span.IsRecording() && !call.Provisional {
+	if span != nil && span.IsRecording() && !call.Provisional {
 		// This span began before the ID was settled, so no span processor could mark it.
 		span.SetAttributes(attribute.String(hop.IDKey, h.ID))
 	}

@@ -33,7 +33,7 @@ func (p *Propagator) receive(ctx context.Context, in *inbound) context.Context {
 	ctx = view.Parent()
 
 	sender := in.traceparent.SpanContext()
-	span := view.Span().SpanContext()
+	span := view.SpanContext()
 	// A local span in the message's own trace is a tracer's span for this message.
 	tracerRan := span.TraceID() == sender.TraceID() && !span.IsRemote()
 	if !tracerRan {
@@ -64,7 +64,7 @@ func (p *Propagator) Start(ctx context.Context) context.Context {
 func (p *Propagator) startJob(ctx context.Context, in *inbound) context.Context {
 	view := hop.Look(ctx)
 	ctx = view.Parent()
-	if view.Found != nil && view.Found.Hop.Traceparent.Names(view.Span().SpanContext()) {
+	if view.Found != nil && view.Found.Hop.Traceparent.Names(view.SpanContext()) {
 		ctx = withoutSpan(ctx)
 	}
 	return p.beginHop(ctx, view, in)

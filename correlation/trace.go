@@ -32,7 +32,7 @@ func (p *Propagator) writeTrace(c Carrier, view hop.View) {
 
 func (p *Propagator) outboundTrace(view hop.View) (parent w3c.Traceparent, state string) {
 	h := view.Found.Hop
-	if span := view.Span().SpanContext(); span.IsValid() && !h.Traceparent.Names(span) {
+	if span := view.SpanContext(); span.IsValid() && !h.Traceparent.Names(span) {
 		return w3c.NewTraceparent(span.TraceID(), span.SpanID(), span.TraceFlags()), span.TraceState().String()
 	}
 	if !p.participates {

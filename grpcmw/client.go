@@ -25,32 +25,31 @@ func StreamClientInterceptor(opts ...ClientOption) grpc.StreamClientInterceptor 
 }
 
 func (s *settings) inject(ctx context.Context) context.Context {
-	out := &outgoing{settings: s}
-	out.md, _ = metadata.FromOutgoingContext(ctx) // a copy
+	out := &outgoing{ctx: ctx, settings: s}
 	s.propagator.Inject(ctx, out)
-	if !out.changed {
-		return ctx
-	}
-	return metadata.NewOutgoingContext(ctx, out.md)
+	return out.ctx
 }
 
-// outgoing is a copy of a call's metadata, as a carrier.
+// outgoing is a carrier over a context's outgoing metadata. Each change makes
+// a new context, so the caller's metadata stays as it was.
 type outgoing struct {
+	ctx      context.Context
 	settings *settings
-	md       metadata.MD
-	changed  bool
 }
 
-func (o *outgoing) Values(key string) []string { return o.md[o.settings.names.Of(key)] }
+func (o *outgoing) Values(key string) []string {
+	return metadata.ValueFromOutgoingContext(o.ctx, o.settings.names.Of(key))
+}
 
 func (o *outgoing) Set(key, value string) {
-	if o.md == nil {
-		o.md = metadata.MD{}
+	if len(o.Values(key)) > 0 {
+		o.Del(key)
 	}
-	o.md[o.settings.names.Of(key)], o.changed = []string{value}, true
+	o.ctx = metadata.AppendToOutgoingContext(o.ctx, o.settings.names.Of(key), value)
 }
 
 func (o *outgoing) Del(key string) {
-	delete(o.md, o.settings.names.Of(key))
-	o.changed = true
+	md, _ := metadata.FromOutgoingContext(o.ctx) // a copy
+	md.Delete(key)
+	o.ctx = metadata.NewOutgoingContext(o.ctx, md)
 }

@@ -33,6 +33,7 @@ type SharedOption interface {
 type settings struct {
 	propagator *correlation.Propagator
 	names      headers.Spellings
+	idKey      string
 	trusted    func(ctx context.Context, fullMethod string) bool // nil: every call is
 	needsID    func(ctx context.Context, fullMethod string) bool // nil: none does
 }
@@ -51,6 +52,7 @@ func newSettings[O comparable](opts []O, apply func(O, *settings)) *settings {
 		}
 	}
 	s.names = headers.NewSpellings(s.propagator.Headers(), strings.ToLower)
+	s.idKey = s.names.Of(s.propagator.Header())
 	return s
 }
 

@@ -67,13 +67,12 @@ func (s *settings) begin(ctx context.Context, method string) (*incoming, context
 		inner = metadata.NewIncomingContext(inner, in.edited)
 	}
 
-	name := s.names.Of(s.propagator.Header())
-	if in.call.AnsweredAs != name {
-		in.call.AnsweredAs, in.idValue[0] = name, in.call.Hop.ID
-		in.answer = metadata.MD{name: in.idValue[:]}
+	if outer := in.call.AnsweredAs; outer == nil || *outer != s.idKey {
+		in.call.AnsweredAs, in.idValue[0] = &s.idKey, in.call.Hop.ID
+		in.answer = metadata.MD{s.idKey: in.idValue[:]}
 	}
 	if s.needsID != nil && !in.call.Hop.Brought && s.needsID(ctx, method) {
-		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", name)
+		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", s.idKey)
 	}
 	return in, inner, nil
 }

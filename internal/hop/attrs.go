@@ -49,8 +49,8 @@ func (v View) AppendAttrs(attrs []slog.Attr, idKey string) []slog.Attr {
 }
 
 func (v View) traceID() string {
-	if span := v.Span().SpanContext(); span.IsValid() {
-		return v.Found.Hop.spell(span.TraceID())
+	if span := v.Span(); span != nil {
+		return v.Found.Hop.spell(span.SpanContext().TraceID())
 	}
 	return v.Found.Hop.Trace().TraceID()
 }

@@ -19,11 +19,11 @@ type Call struct {
 	// Provisional says that a tracer is reading the headers, before it starts a
 	// span: the tracer sees to spans, and a middleware further in has the last word.
 	Provisional bool
-	// AnsweredAs is the gRPC metadata key under which this interceptor, or one
-	// further out, answers with the ID.
-	AnsweredAs string
+	ended       atomic.Bool
 
-	ended atomic.Bool
+	// AnsweredAs is the gRPC metadata key under which this interceptor, or one
+	// further out, answers with the ID; nil if none does.
+	AnsweredAs *string
 }
 
 // CallCarrier is a correlation.Carrier over the headers of a [Call]. Extract

@@ -101,13 +101,27 @@ func (v View) Diagnostics() *Diagnostics {
 	return v.Found.Diagnostics
 }
 
-// Span returns the current span, whose SpanContext is invalid if there is none.
+// noSpan is what OpenTelemetry finds in a context without one.
+var noSpan = trace.SpanFromContext(context.Background())
+
+// Span returns the current span, or nil if there is no valid one.
 func (v View) Span() trace.Span {
 	span := trace.SpanFromContext(v.ctx)
-	if v.request != nil && !span.SpanContext().IsValid() {
-		return trace.SpanFromContext(v.request)
+	if span == noSpan && v.request != nil {
+		span = trace.SpanFromContext(v.request)
+	}
+	if span == noSpan || !span.SpanContext().IsValid() {
+		return nil
 	}
 	return span
+}
+
+// SpanContext returns that of the current span; it is invalid if there is none.
+func (v View) SpanContext() trace.SpanContext {
+	if span := v.Span(); span != nil {
+		return span.SpanContext()
+	}
+	return trace.SpanContext{}
 }
 
 // Baggage returns the current baggage.
@@ -130,7 +144,7 @@ func (v View) Parent() context.Context {
 
 // CopyTracing returns ctx with the view's span and baggage.
 func (v View) CopyTracing(ctx context.Context) context.Context {
-	if span := v.Span(); span.SpanContext().IsValid() {
+	if span := v.Span(); span != nil {
 		ctx = trace.ContextWithSpan(ctx, span)
 	}
 	if bag := v.Baggage(); bag.Len() > 0 {

@@ -46,7 +46,8 @@ func NewServer[O Option](opts []O) *Server {
 	return s
 }
 
-// Exchange is all that one request needs, in one allocation.
+// Exchange is all that one request needs, in one allocation. It fills 512
+// bytes, above which Go's allocator takes a slower path.
 type Exchange struct {
 	// Request is the request to hand on, with the ID in its context.
 	Request http.Request
