@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -11,13 +13,17 @@ const reservedTopic = "orders.reserved"
 
 // startKafka starts kfake, which serves Kafka's wire protocol from this process.
 func (s *shop) startKafka() (*kfake.Cluster, error) {
-	kafka, err := kfake.NewCluster(kfake.NumBrokers(1))
+	// In memory, kfake would hold on to its largest backlog even once that is deleted.
+	dir, err := os.MkdirTemp("", "corrid-kafka-")
 	if err != nil {
 		return nil, err
 	}
-	s.onClose(kafka.Close)
-	// Records live in memory, and are freed a segment at a time.
-	return kafka, kafka.CreateTopic(reservedTopic, 1, map[string]string{"segment.bytes": "65536"})
+	s.onClose(func() { os.RemoveAll(dir) })
+	kafka, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.DataDir(dir), kfake.SeedTopics(1, reservedTopic))
+	if err == nil {
+		s.onClose(kafka.Close)
+	}
+	return kafka, err
 }
 
 // kafkaClient returns a client that writes the ID into the records it
