@@ -26,15 +26,14 @@ func (p *Propagator) extractCall(ctx context.Context, c Carrier, carrier hop.Cal
 	ctx = view.Parent()
 	span := view.Span()
 	var outer *hop.Call
-	switch found := view.Found; {
-	case found == nil:
-	case carrier.Within(found):
-		if found.Call != nil && found.Call.Encloses(call) {
+	if found := view.Found; found != nil && !call.Provisional {
+		switch within := carrier.Within(found); {
+		case within && found.Call != nil && found.Call.Encloses(call):
 			outer = found.Call
+		case !within || found.Hop.Traceparent.Names(view.SpanContext()):
+			ctx = p.withoutInherited(ctx, found)
+			span = hop.Look(ctx).Span()
 		}
-	case !call.Provisional:
-		ctx = p.withoutInherited(ctx, found)
-		span = hop.Look(ctx).Span()
 	}
 
 	clientID := ""
@@ -73,7 +72,7 @@ func (p *Propagator) extractCall(ctx context.Context, c Carrier, carrier hop.Cal
 }
 
 // withoutInherited hides the span and baggage that ctx has only because base,
-// the server's base context, has them.
+// the context of the server or of other work, has them.
 func (p *Propagator) withoutInherited(ctx, base context.Context) context.Context {
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() && span.Equal(trace.SpanContextFromContext(base)) {
 		ctx = withoutSpan(ctx)

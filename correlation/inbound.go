@@ -65,7 +65,10 @@ func (in *inbound) readID(c Carrier, name string, source Source) {
 	if in.id != "" {
 		return
 	}
-	if values := c.Values(name); len(values) > 0 {
+	switch values := c.Values(name); {
+	case len(values) == 1 && idtext.Check(values[0]) == nil: // the usual case, with nothing to cut or trim
+		in.id, in.source, in.header = values[0], source, name
+	case len(values) > 0:
 		in.offer(in.pick(values), source, name)
 	}
 }

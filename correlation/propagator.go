@@ -61,16 +61,22 @@ func New(opts ...Option) (*Propagator, error) {
 	p.generatorBlocks = idgen.CanBlock(p.generator)
 	p.mintsULIDs = p.generator == idgen.ULID()
 
-	// A name read twice would be reported twice, so each keeps its highest rank.
-	read := []string{p.header}
-	repeated := func(name string) bool {
-		seen := slices.ContainsFunc(read, func(other string) bool { return headers.Same(name, other) })
-		read = append(read, name)
-		return seen
-	}
-	p.aliases = slices.DeleteFunc(p.aliases, repeated)
-	p.fallbacks = slices.DeleteFunc(p.fallbacks, repeated)
+	p.aliases = distinct(p.aliases, p.header)
+	p.fallbacks = distinct(p.fallbacks, slices.Concat(p.aliases, []string{p.header})...)
+	p.extraHeaders = distinct(p.extraHeaders, p.header)
 	return p, nil
+}
+
+// distinct returns names without repeats or any of taken, so that no header is
+// read, reported or written twice.
+func distinct(names []string, taken ...string) []string {
+	n := len(taken)
+	for _, name := range names {
+		if !slices.ContainsFunc(taken, func(other string) bool { return headers.Same(name, other) }) {
+			taken = append(taken, name)
+		}
+	}
+	return taken[n:]
 }
 
 func (p *Propagator) orDefaults() *Propagator {

@@ -5,6 +5,8 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+
+	"github.com/corrid/corrid/internal/w3c"
 )
 
 // UnaryClientInterceptor sends the ID in each unary call's context, replacing
@@ -25,31 +27,47 @@ func StreamClientInterceptor(opts ...ClientOption) grpc.StreamClientInterceptor 
 }
 
 func (s *settings) inject(ctx context.Context) context.Context {
-	out := &outgoing{ctx: ctx, settings: s}
+	out := &outgoing{settings: s}
+	out.own, _ = metadata.FromOutgoingContext(ctx) // a copy
+	out.added = out.room[:0]
 	s.propagator.Inject(ctx, out)
-	return out.ctx
+	if out.edited {
+		ctx = metadata.NewOutgoingContext(ctx, out.own)
+	}
+	if out.baggage != "" {
+		ctx = w3c.KeepBaggage(ctx, out.baggage)
+	}
+	if len(out.added) > 0 {
+		ctx = metadata.AppendToOutgoingContext(ctx, out.added...)
+	}
+	return ctx
 }
 
-// outgoing is a carrier over a context's outgoing metadata. Each change makes
-// a new context, so the caller's metadata stays as it was.
+// outgoing is a carrier that collects changes to a call's metadata, because
+// appending to it costs less than building a map. It relies on Inject being
+// done with a key once it has set it.
 type outgoing struct {
-	ctx      context.Context
 	settings *settings
+	own      metadata.MD // the caller's
+	edited   bool
+	added    []string // keys and values
+	room     [2]string
+	baggage  string // as set
 }
 
-func (o *outgoing) Values(key string) []string {
-	return metadata.ValueFromOutgoingContext(o.ctx, o.settings.names.Of(key))
-}
+func (o *outgoing) Values(key string) []string { return o.own[o.settings.names.Of(key)] }
 
 func (o *outgoing) Set(key, value string) {
-	if len(o.Values(key)) > 0 {
-		o.Del(key)
+	o.Del(key)
+	o.added = append(o.added, o.settings.names.Of(key), value)
+	if key == w3c.BaggageHeader {
+		o.baggage = value
 	}
-	o.ctx = metadata.AppendToOutgoingContext(o.ctx, o.settings.names.Of(key), value)
 }
 
 func (o *outgoing) Del(key string) {
-	md, _ := metadata.FromOutgoingContext(o.ctx) // a copy
-	md.Delete(key)
-	o.ctx = metadata.NewOutgoingContext(o.ctx, md)
+	if len(o.Values(key)) > 0 {
+		delete(o.own, o.settings.names.Of(key))
+		o.edited = true
+	}
 }

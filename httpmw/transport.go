@@ -7,6 +7,7 @@ import (
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/headers"
 	"github.com/corrid/corrid/internal/httpcall"
+	"github.com/corrid/corrid/internal/w3c"
 )
 
 // Transport returns a round tripper that sends the ID in each request's
@@ -77,6 +78,9 @@ func (o *outbound) Values(key string) (values []string) {
 func (o *outbound) Set(key, value string) {
 	o.Del(key)
 	o.request.Header[o.names.Of(key)] = []string{value}
+	if key == w3c.BaggageHeader {
+		o.request = *o.request.WithContext(w3c.KeepBaggage(o.request.Context(), value))
+	}
 }
 
 func (o *outbound) Del(key string) { headers.Delete(o.request.Header, key) }

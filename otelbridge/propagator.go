@@ -61,7 +61,7 @@ var _ hop.CallCarrier = (*inbound)(nil)
 
 func (in *inbound) Call() *hop.Call { return &in.call }
 
-// Within is false, since settled has ruled out that ctx is for the same headers.
+// Within is not asked of a provisional call: settled has made that decision.
 func (*inbound) Within(context.Context) bool { return false }
 
 // carrier gives OpenTelemetry's carriers what they lack: names in any case,

@@ -30,22 +30,22 @@ func (x *Exchange) Hijacked() {
 	x.hijacked = true
 }
 
-// Header returns the response's header. After a hijack it stamps it again:
-// httputil.ReverseProxy then adds the backend's values, asks for the header
-// once more, and writes the 101 response itself.
+// Header returns the response's header, with the ID. After a hijack it stamps
+// it again: httputil.ReverseProxy then adds the backend's values, asks for the
+// header once more, and writes the 101 response itself.
 func (x *Exchange) Header() http.Header {
 	h := x.w.Header()
 	if x.hijacked {
 		x.stamp(h)
+	} else if !x.stamped {
+		x.setID(h)
 	}
 	return h
 }
 
 func (x *Exchange) stamp(h http.Header) {
 	name := x.server.idHeader
-	if values := h[name]; len(values) != 1 || values[0] != x.call.Hop.ID {
-		x.setID(h)
-	}
+	x.setID(h)
 	if len(h) > 1 {
 		for other := range h {
 			if headers.Same(other, name) && other != name {
@@ -59,7 +59,7 @@ func (x *Exchange) stamp(h http.Header) {
 }
 
 func (x *Exchange) setID(h http.Header) {
-	x.idValue[0] = x.call.Hop.ID
+	x.idValue[0], x.stamped = x.call.Hop.ID, true
 	h[x.server.idHeader] = x.idValue[:]
 }
 

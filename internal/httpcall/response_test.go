@@ -28,6 +28,11 @@ func TestEveryResponseHasOneID(t *testing.T) {
 		"405":            {method: http.MethodDelete, handler: writeID, status: 405},
 		"error":          {handler: func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", 502) }, status: 502},
 		"timeout":        {handler: http.TimeoutHandler(slow, time.Millisecond, "").ServeHTTP, status: 503},
+		"reads its ID": {handler: func(w http.ResponseWriter, _ *http.Request) {
+			if w.Header().Get(idHeader) != "fresh" {
+				w.WriteHeader(500)
+			}
+		}, status: 200},
 		"clears":         {handler: func(w http.ResponseWriter, _ *http.Request) { clear(w.Header()) }, status: 200},
 		"clears, panics": {handler: func(w http.ResponseWriter, _ *http.Request) { clear(w.Header()); panic("oops") }, status: 500},
 		"adds, flushes": {handler: func(w http.ResponseWriter, _ *http.Request) {

@@ -57,12 +57,12 @@ type Exchange struct {
 	w        http.ResponseWriter
 	idValue  [1]string // backs the response header's value
 	ownsMap  bool      // Request.Header is a copy
+	stamped  bool      // the response's header has had the ID
 	sent     bool      // the final response's header has gone out
 	hijacked bool
 }
 
-// Begin, called on a zero Exchange, gives r its ID and puts that in w's header.
-// The caller must call End.
+// Begin, called on a zero Exchange, gives r its ID. The caller must call End.
 func (x *Exchange) Begin(s *Server, w http.ResponseWriter, r *http.Request) {
 	x.server, x.w = s, w
 	x.Request = *r.WithContext(&x.call.Context) // inlined, so the copy is not allocated
@@ -70,7 +70,6 @@ func (x *Exchange) Begin(s *Server, w http.ResponseWriter, r *http.Request) {
 	x.call.Headers = r.Header
 	x.call.Context.Context = r.Context()
 	s.settings.Propagator.Extract(r.Context(), (*carrier)(x))
-	x.setID(w.Header())
 }
 
 // Refusal returns why the request must be answered with 400, or "".

@@ -77,7 +77,11 @@ func (w writer) WriteString(s string) (int, error) {
 
 func (w writer) FlushError() error {
 	w.x.Stamp()
-	return http.NewResponseController(w.x.w).Flush()
+	err := http.NewResponseController(w.x.w).Flush()
+	if !w.x.sent && err == nil {
+		w.x.sent = true
+	}
+	return err
 }
 
 func (w writer) hijack() (net.Conn, *bufio.ReadWriter, error) {

@@ -1,6 +1,7 @@
 package w3c
 
 import (
+	"context"
 	"strings"
 
 	"go.opentelemetry.io/otel/baggage"
@@ -14,7 +15,8 @@ const (
 // ParseBaggage reads the values of repeated baggage headers, whole or not at all.
 func ParseBaggage(values []string) (baggage.Baggage, bool) {
 	list := strings.Join(values, ",")
-	if !baggageFits(list) {
+	// OpenTelemetry's parser would trim a line break as if it were a space.
+	if !baggageFits(list) || strings.ContainsFunc(list, func(c rune) bool { return !printable(c) && c != '\t' }) {
 		return baggage.Baggage{}, false
 	}
 	bag, err := baggage.Parse(list)
@@ -45,4 +47,11 @@ func MergeBaggage(under, over baggage.Baggage) baggage.Baggage {
 		under, _ = under.SetMember(member) // fails only for the zero Member
 	}
 	return under
+}
+
+// KeepBaggage returns ctx with the members of a header that is about to be
+// sent. A tracer further down rewrites that header from the context alone.
+func KeepBaggage(ctx context.Context, header string) context.Context {
+	sent, _ := ParseBaggage([]string{header})
+	return baggage.ContextWithBaggage(ctx, MergeBaggage(baggage.FromContext(ctx), sent))
 }

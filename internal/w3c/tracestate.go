@@ -45,5 +45,7 @@ func validStateKey(key string) bool {
 
 func validStateValue(value string) bool {
 	return value != "" && len(value) <= maxStateValue &&
-		!strings.ContainsFunc(value, func(c rune) bool { return c < 0x20 || c > 0x7e || c == '=' })
+		!strings.ContainsFunc(value, func(c rune) bool { return !printable(c) || c == '=' })
 }
+
+func printable(c rune) bool { return ' ' <= c && c <= '~' }

@@ -88,6 +88,7 @@ func TestBaggageIsWholeOrNothing(t *testing.T) {
 		"8192 bytes":     {[]string{"k=" + strings.Repeat("v", 8190)}, 1},
 		"8193 bytes":     {[]string{"k=" + strings.Repeat("v", 8191)}, 0},
 		"one bad member": {[]string{"a=1,b"}, 0},
+		"a line break":   {[]string{"a=1\n"}, 0},
 		"properties":     {[]string{"a=1;p=2, b=%20"}, 2},
 	} {
 		bag, ok := w3c.ParseBaggage(tc.values)
