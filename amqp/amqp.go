@@ -22,11 +22,14 @@ import (
 // An Option is a setting for [Inject] and [Extract]. The zero Option changes nothing.
 type Option struct {
 	propagator     *correlation.Propagator
+	hasPropagator  bool // nil is a choice too
 	ignoreProperty bool
 }
 
 // WithPropagator uses p's settings. Nil means the defaults.
-func WithPropagator(p *correlation.Propagator) Option { return Option{propagator: p} }
+func WithPropagator(p *correlation.Propagator) Option {
+	return Option{propagator: p, hasPropagator: true}
+}
 
 // WithoutProperty neither fills nor reads the CorrelationId property, for
 // systems that give it a meaning of their own.
@@ -34,7 +37,7 @@ func WithoutProperty() Option { return Option{ignoreProperty: true} }
 
 func merge(opts []Option) (all Option) {
 	for _, opt := range opts {
-		if opt.propagator != nil {
+		if opt.hasPropagator {
 			all.propagator = opt.propagator
 		}
 		all.ignoreProperty = all.ignoreProperty || opt.ignoreProperty

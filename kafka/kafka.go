@@ -23,15 +23,18 @@ type Header interface {
 // An Option is a setting for this package and those below it. The zero Option
 // changes nothing.
 type Option struct {
-	propagator *correlation.Propagator
+	propagator    *correlation.Propagator
+	hasPropagator bool // nil is a choice too
 }
 
 // WithPropagator uses p's settings. Nil means the defaults.
-func WithPropagator(p *correlation.Propagator) Option { return Option{propagator: p} }
+func WithPropagator(p *correlation.Propagator) Option {
+	return Option{propagator: p, hasPropagator: true}
+}
 
 func propagator(opts []Option) (p *correlation.Propagator) {
 	for _, opt := range opts {
-		if opt.propagator != nil {
+		if opt.hasPropagator {
 			p = opt.propagator
 		}
 	}

@@ -22,6 +22,9 @@ func WithPropagator(p *correlation.Propagator) Option { return kafka.WithPropaga
 // A produced record that has no valid ID gets the one in its Context, which
 // the client sets to the context given to Produce if it is nil. A fetched
 // record gets a Context with its own ID, or a new one.
+//
+// A record keeps both its Context and its Headers after Produce, so clear them
+// before using it again for another request.
 func Hook(opts ...Option) kgo.Hook { return &hook{opts} }
 
 type hook struct{ opts []Option }

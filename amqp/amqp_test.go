@@ -1,0 +1,48 @@
+package amqp_test
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/rabbitmq/amqp091-go"
+
+	"github.com/corrid/corrid/amqp"
+	"github.com/corrid/corrid/correlation"
+)
+
+// What needs a broker is tested in test/conformance and test/transports.
+
+func TestInject(t *testing.T) {
+	ctx, _ := correlation.WithID(t.Context(), "order-1")
+	renamed, err := correlation.New(correlation.WithHeader("X-Flow"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	msg := amqp091.Publishing{Headers: amqp091.Table{"CORRELATION-ID": int32(7)}, MessageId: "m"}
+	for name, c := range map[string]struct {
+		opts     []amqp.Option
+		table    amqp091.Table
+		property string
+	}{
+		"zero option": {[]amqp.Option{{}}, amqp091.Table{"Correlation-Id": "order-1"}, "order-1"},
+		"both options": {
+			[]amqp.Option{amqp.WithPropagator(renamed), amqp.WithoutProperty(), {}},
+			amqp091.Table{"CORRELATION-ID": int32(7), "X-Flow": "order-1"}, "",
+		},
+		"back to the defaults": {
+			[]amqp.Option{amqp.WithoutProperty(), amqp.WithPropagator(renamed), amqp.WithPropagator(nil)},
+			amqp091.Table{"Correlation-Id": "order-1"}, "",
+		},
+	} {
+		want := amqp091.Publishing{Headers: c.table, CorrelationId: c.property, MessageId: "m"}
+		if got := amqp.Inject(ctx, msg, c.opts...); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+}
+
+func TestInjectWithoutIDChangesNothing(t *testing.T) {
+	if got := amqp.Inject(t.Context(), amqp091.Publishing{}); !reflect.ValueOf(got).IsZero() {
+		t.Errorf("got %+v", got)
+	}
+}
