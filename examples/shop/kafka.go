@@ -31,6 +31,7 @@ func (s *shop) startKafka() (*kfake.Cluster, error) {
 func (s *shop) kafkaClient(kafka *kfake.Cluster, role kgo.Opt) (*kgo.Client, error) {
 	client, err := kgo.NewClient(role,
 		kgo.SeedBrokers(kafka.ListenAddrs()...),
+		kgo.FetchMaxPartitionBytes(64<<10), // kfake keeps a buffer as large as its largest answer
 		kgo.WithHooks(franzmw.Hook(franzmw.WithPropagator(s.ids))))
 	if err == nil {
 		s.onClose(client.Close)
