@@ -1,0 +1,144 @@
+// Package docs_test checks the manual: its Go compiles and its links lead somewhere.
+package docs_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const root = "../.."
+
+// pages returns the text of each Markdown file, by path.
+func pages(t *testing.T) map[string]string {
+	texts := map[string]string{}
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
+		files, err := filepath.Glob(filepath.Join(root, pattern))
+		if err != nil || len(files) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
+		}
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			texts[file] = string(text)
+		}
+	}
+	return texts
+}
+
+// importPaths returns the packages that a block may use, by name.
+func importPaths(t *testing.T) map[string]string {
+	list := exec.Command("go", "list", "./...")
+	list.Dir = root
+	ours, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths := map[string]string{
+		"amqp091":  "github.com/rabbitmq/amqp091-go",
+		"redis":    "github.com/redis/go-redis/v9",
+		"sdktrace": "go.opentelemetry.io/otel/sdk/trace",
+	}
+	for importPath := range strings.FieldsSeq(string(ours) + `
+		context database/sql errors fmt log log/slog net/http net/netip os time
+		github.com/go-zookeeper/zk github.com/google/uuid github.com/rs/zerolog github.com/twmb/franz-go/pkg/kgo
+		go.opentelemetry.io/otel go.opentelemetry.io/otel/metric go.opentelemetry.io/otel/propagation go.uber.org/zap
+		google.golang.org/grpc google.golang.org/grpc/credentials`) {
+		if !strings.Contains(importPath, "/internal/") && !strings.Contains(importPath, "/examples/") {
+			paths[path.Base(importPath)] = importPath
+		}
+	}
+	return paths
+}
+
+// asFile gives a block of declarations a package clause and the imports it needs.
+func asFile(block, origin string, paths map[string]string) (string, error) {
+	if strings.HasPrefix(block, "package ") {
+		return block, nil
+	}
+	block = "//line " + origin + "\n" + block
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package block\n"+block, parser.SkipObjectResolution)
+	if err != nil {
+		return "", err
+	}
+	imports := map[string]bool{}
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if name, ok := selector.X.(*ast.Ident); ok && paths[name.Name] != "" {
+				imports[fmt.Sprintf("import %s %q\n", name.Name, paths[name.Name])] = true
+			}
+		}
+	}
+	return "package block\n" + strings.Join(slices.Sorted(maps.Keys(imports)), "") + block, nil
+}
+
+func TestTheGoInThePagesCompiles(t *testing.T) {
+	paths, dir := importPaths(t), t.TempDir()
+	write := func(name string, content []byte) string {
+		name = filepath.Join(dir, name)
+		if err := os.WriteFile(name, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return name
+	}
+
+	// An overlay makes each block a package of this module without writing to it.
+	overlay := struct{ Replace map[string]string }{map[string]string{}}
+	var packages []string
+	for page, text := range pages(t) {
+		for _, at := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatchIndex(text, -1) {
+			origin := fmt.Sprintf("%s:%d", filepath.Base(page), 1+strings.Count(text[:at[2]], "\n"))
+			source, err := asFile(text[at[2]:at[3]], origin, paths)
+			if err != nil {
+				t.Fatal(err)
+			}
+			name := fmt.Sprint("block", len(packages))
+			overlay.Replace[name+"/block.go"] = write(name+".go", []byte(source))
+			packages = append(packages, "./"+name)
+		}
+	}
+	if len(packages) < 2 {
+		t.Fatalf("found only %d blocks", len(packages))
+	}
+	encoded, err := json.Marshal(overlay)
+	if err != nil {
+		t.Fatal(err)
+	}
+	build := exec.Command("go", append([]string{"build", "-overlay", write("overlay.json", encoded)}, packages...)...)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	texts := pages(t)
+	heading, notInAnchor := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^a-z0-9 _-]`)
+	for page, text := range texts {
+		for _, link := range regexp.MustCompile(`\]\(([^:)# ]*)(?:#([^) ]*))?\)`).FindAllStringSubmatch(text, -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			_, err := os.Stat(target)
+			anchored := anchor == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(texts[target], -1), func(h []string) bool {
+				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == anchor
+			})
+			if err != nil || !anchored {
+				t.Errorf("%s: the link %s leads nowhere", page, link[0])
+			}
+		}
+	}
+}
