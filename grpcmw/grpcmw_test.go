@@ -48,7 +48,7 @@ func TestRetriesStayOnAndShareTheID(t *testing.T) {
 			}
 			return status.Error(codes.NotFound, "gone")
 		}})
-		call(withID(t, "A"), conn).check(t, codes.NotFound, nil, []string{"A"})
+		call(withIDA(t), conn).check(t, codes.NotFound, nil, []string{"A"})
 		if len(attempts) != 3 || <-attempts+<-attempts+<-attempts != "AAA" {
 			t.Error("want three attempts with one ID")
 		}
@@ -65,7 +65,7 @@ func TestOutgoingMetadataKeepsItsOwnKeys(t *testing.T) {
 			return nil
 		}})
 		md := metadata.Pairs(key, "stale", "authorization", "secret", "traceparent", "malformed")
-		ctx := metadata.AppendToOutgoingContext(metadata.NewOutgoingContext(withID(t, "A"), md), "Correlation-ID", "staler")
+		ctx := metadata.AppendToOutgoingContext(metadata.NewOutgoingContext(withIDA(t), md), "Correlation-ID", "staler")
 		call(ctx, conn).check(t, codes.OK, []string{"A"}, []string{"A"})
 		if len(md) != 3 || md[key][0] != "stale" {
 			t.Errorf("the caller's metadata became %v", md)
@@ -75,7 +75,7 @@ func TestOutgoingMetadataKeepsItsOwnKeys(t *testing.T) {
 
 func TestCancellationReachesTheHandler(t *testing.T) {
 	eachKind(t, func(t *testing.T, call call) {
-		ctx, cancel := context.WithCancel(withID(t, "A"))
+		ctx, cancel := context.WithCancel(withIDA(t))
 		defer cancel()
 		ended := make(chan error)
 		conn := connect(t, service{handle: func(ctx func() context.Context) error {
@@ -115,7 +115,7 @@ func TestRequiredID(t *testing.T) {
 	eachKind(t, func(t *testing.T, call call) {
 		accept := service{sends: true, handle: func(func() context.Context) error { return nil }}
 		conn := connect(t, accept, grpcmw.WithRequiredID(nil))
-		call(withID(t, "A"), conn).check(t, codes.OK, []string{"A"}, []string{"A"})
+		call(withIDA(t), conn).check(t, codes.OK, []string{"A"}, []string{"A"})
 		if got := call(t.Context(), conn); status.Code(got.err) != codes.InvalidArgument || len(got.trailer[key]) != 1 {
 			t.Errorf("a call without an ID got %v and the trailer %v", got.err, got.trailer)
 		}

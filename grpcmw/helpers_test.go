@@ -116,9 +116,9 @@ func callStream(ctx context.Context, conn *grpc.ClientConn, method string) (a an
 	return a
 }
 
-func withID(t *testing.T, id string) context.Context {
+func withIDA(t *testing.T) context.Context {
 	t.Helper()
-	ctx, err := correlation.WithID(t.Context(), id)
+	ctx, err := correlation.WithID(t.Context(), "A")
 	if err != nil {
 		t.Fatal(err)
 	}

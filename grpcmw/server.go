@@ -123,7 +123,7 @@ type serverStream struct {
 func (s *serverStream) Context() context.Context { return s.ctx }
 
 func (s *serverStream) addID() {
-	s.once.Do(func() { _ = s.ServerStream.SetHeader(s.answer) })
+	s.once.Do(func() { _ = s.SetHeader(s.answer) })
 }
 
 func (s *serverStream) SendHeader(md metadata.MD) error {

@@ -57,7 +57,7 @@ func New(parent context.Context, diagnostics *Diagnostics) *Context {
 	return c
 }
 
-// RequestContext, if set, returns the request's context that ctx hides, or
+// RequestContext is nil, or returns the request's context that ctx hides, or
 // nil. A *gin.Context hides it unless the engine has ContextWithFallback.
 // Package ginmw sets this as it is initialised, so that nothing else has to
 // import Gin.

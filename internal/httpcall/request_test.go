@@ -60,21 +60,21 @@ func TestTwoMiddlewaresUseOnlyTheirOwnHeader(t *testing.T) {
 	})
 }
 
-func withSpan(ctx context.Context, id string) context.Context {
-	parsed, _ := trace.TraceIDFromHex(id)
+func withSpan(ctx context.Context) context.Context {
+	parsed, _ := trace.TraceIDFromHex(traceID)
 	return trace.ContextWithSpanContext(ctx, trace.NewSpanContext(trace.SpanContextConfig{TraceID: parsed, SpanID: trace.SpanID{1}}))
 }
 
-// tracing stands for a tracer's middleware, which starts a span in the given trace.
-func tracing(id string, next http.Handler) http.Handler {
+// tracing stands for a tracer's middleware, which starts a span in the trace traceID.
+func tracing(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		next.ServeHTTP(w, r.WithContext(withSpan(r.Context(), id)))
+		next.ServeHTTP(w, r.WithContext(withSpan(r.Context())))
 	})
 }
 
 func TestAnOuterSpanGivesTheID(t *testing.T) {
 	eachStack(t, func(t *testing.T, stack stack) {
-		get(t, serve(t, tracing(traceID, stack(writeID))), nil).check(t, 200, traceID)
+		get(t, serve(t, tracing(stack(writeID))), nil).check(t, 200, traceID)
 	})
 }
 
@@ -89,7 +89,7 @@ func TestAServersContextLendsNothing(t *testing.T) {
 			get(t, server, http.Header{idHeader: {"own"}}).check(t, 200, "own")
 		}
 		// The hardest case: the context of another request, which is still being served.
-		lender := tracing(traceID, plainStack(func(_ http.ResponseWriter, r *http.Request) {
+		lender := tracing(plainStack(func(_ http.ResponseWriter, r *http.Request) {
 			ctx := r.Context()
 			serveFrom(func(s *http.Server) { s.BaseContext = func(net.Listener) context.Context { return ctx } })
 		}))
@@ -97,7 +97,7 @@ func TestAServersContextLendsNothing(t *testing.T) {
 
 		serveFrom(func(s *http.Server) {
 			s.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
-				return correlation.Start(withSpan(ctx, traceID))
+				return correlation.Start(withSpan(ctx))
 			}
 		})
 	})
@@ -156,7 +156,7 @@ func TestAnUploadsTemporaryFilesAreRemoved(t *testing.T) {
 func TestRequiredID(t *testing.T) {
 	eachStack(t, func(t *testing.T, stack stack) {
 		exempt := func(r *http.Request) bool { return r.Method == http.MethodPost }
-		server := serve(t, tracing(traceID, stack(writeID, httpmw.WithRequiredID(exempt))))
+		server := serve(t, tracing(stack(writeID, httpmw.WithRequiredID(exempt))))
 		for _, header := range []http.Header{nil, {idHeader: {"not valid"}}} {
 			got := get(t, server, header)
 			if got.check(t, 400, traceID); !strings.Contains(got.body, "needs a valid Correlation-Id header") {

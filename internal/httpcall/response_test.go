@@ -26,7 +26,7 @@ func TestEveryResponseHasOneID(t *testing.T) {
 		"writes nothing": {handler: func(http.ResponseWriter, *http.Request) {}, status: 200},
 		"404":            {path: "/missing", handler: writeID, status: 404},
 		"405":            {method: http.MethodDelete, handler: writeID, status: 405},
-		"error":          {handler: func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", 502) }, status: 502},
+		"error":          {handler: func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", http.StatusBadGateway) }, status: 502},
 		"timeout":        {handler: http.TimeoutHandler(slow, time.Millisecond, "").ServeHTTP, status: 503},
 		"reads its ID": {handler: func(w http.ResponseWriter, _ *http.Request) {
 			if w.Header().Get(idHeader) != "fresh" {

@@ -62,7 +62,7 @@ type Exchange struct {
 	hijacked bool
 }
 
-// Begin, called on a zero Exchange, gives r its ID. The caller must call End.
+// Begin gives r its ID, filling in a zero Exchange. The caller must call End.
 func (x *Exchange) Begin(s *Server, w http.ResponseWriter, r *http.Request) {
 	x.server, x.w = s, w
 	x.Request = *r.WithContext(&x.call.Context) // inlined, so the copy is not allocated

@@ -29,7 +29,7 @@ func TestNothingOfAnUntrustedCallerIsAdoptedOrForwarded(t *testing.T) {
 		shared := fresh(t, correlation.WithFallbacks("X-Request-Id"), correlation.WithBaggage("a"))
 		proxy := proxyTo(t, backend)
 		proxy.Transport = httpmw.Transport(nil, shared)
-		inner := tracing(traceID, stack(func(w http.ResponseWriter, r *http.Request) {
+		inner := tracing(stack(func(w http.ResponseWriter, r *http.Request) {
 			attrs := slog.GroupValue(hop.Look(r.Context()).AppendAttrs(nil, hop.IDKey)...)
 			if got, want := attrs.String(), "[correlation_id=fresh client_correlation_id=theirs]"; got != want {
 				t.Errorf("logged %s, want %s", got, want)
