@@ -2,9 +2,9 @@ package logctx
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"log/slog"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -13,13 +13,15 @@ import (
 // isBuiltin reports whether h is the handler that slog starts with. That one
 // writes through the log package, and slog.SetDefault points the log package
 // at the new default handler, so a default that wraps it would deadlock.
-func isBuiltin(h slog.Handler) bool { return fmt.Sprintf("%T", h) == "*slog.defaultHandler" }
+func isBuiltin(h slog.Handler) bool { return reflect.TypeOf(h).String() == "*slog.defaultHandler" }
 
-// builtin stands in for that handler, with a log.Logger of its own.
+// builtin is that handler until the default changes. From then on it writes
+// the same format with a log.Logger of its own, less any attributes that the
+// handler had before it was wrapped, which slog keeps to itself.
 type builtin struct {
-	slog.Handler // the real one, for Enabled, which follows slog.SetLogLoggerLevel
-	logger       *log.Logger
-	steps        []step
+	slog.Handler
+	logger *log.Logger
+	steps  []step
 }
 
 func newBuiltin(h slog.Handler) builtin {
@@ -28,15 +30,23 @@ func newBuiltin(h slog.Handler) builtin {
 	return builtin{Handler: h, logger: log.New(log.Writer(), log.Prefix(), flags)}
 }
 
-func (b builtin) WithAttrs(attrs []slog.Attr) slog.Handler { return b.with(step{attrs: attrs}) }
-func (b builtin) WithGroup(name string) slog.Handler       { return b.with(step{group: name}) }
+func (b builtin) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return b.with(step{attrs: attrs}, b.Handler.WithAttrs(slices.Clone(attrs)))
+}
 
-func (b builtin) with(s step) builtin {
-	b.steps = append(slices.Clip(b.steps), s)
+func (b builtin) WithGroup(name string) slog.Handler {
+	return b.with(step{group: name}, b.Handler.WithGroup(name))
+}
+
+func (b builtin) with(s step, next slog.Handler) builtin {
+	b.Handler, b.steps = next, append(slices.Clip(b.steps), s)
 	return b
 }
 
 func (b builtin) Handle(ctx context.Context, r slog.Record) error {
+	if isBuiltin(slog.Default().Handler()) {
+		return b.Handler.Handle(ctx, r)
+	}
 	// A text handler spells the attributes, after a start that is always the same.
 	level, message := r.Level, r.Message
 	r.Time, r.Level, r.Message = time.Time{}, slog.LevelInfo, ""

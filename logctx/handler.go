@@ -18,7 +18,8 @@ type handler struct {
 	root    slog.Handler // as it was wrapped
 	steps   []step
 	full    slog.Handler // root after steps
-	grouped bool         // one of steps opens a group
+	top     slog.Handler // root after the steps before the first group
+	grouped []step       // the steps from the first group on
 	key     string
 	bound   context.Context // see Logger; nil if there is none
 }
@@ -35,7 +36,10 @@ func wrap(next slog.Handler) *handler {
 		clone := *h
 		return &clone
 	}
-	return &handler{root: next, full: next, key: hop.IDKey}
+	if isBuiltin(next) {
+		next = newBuiltin(next)
+	}
+	return &handler{root: next, full: next, top: next, key: hop.IDKey}
 }
 
 func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
@@ -60,23 +64,36 @@ func (h *handler) WithGroup(name string) slog.Handler {
 func (h *handler) with(s step, full slog.Handler) *handler {
 	clone := *h
 	clone.steps, clone.full = append(slices.Clip(h.steps), s), full
-	clone.grouped = h.grouped || s.group != ""
+	if h.inGroup() || s.group != "" {
+		clone.grouped = clone.steps[len(h.steps)-len(h.grouped):]
+	} else {
+		clone.top = full
+	}
 	return &clone
 }
 
+func (h *handler) inGroup() bool { return len(h.grouped) > 0 }
+
 func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 	view := hop.Look(ctx)
-	if view.Found == nil {
-		if h.bound == nil {
-			return h.full.Handle(ctx, r)
-		}
-		view = hop.Look(h.bound)
+	if view.Found == nil && h.bound == nil {
+		return h.full.Handle(ctx, r)
 	}
 	var room [12]slog.Attr
 	ours := view.AppendAttrs(room[:0], h.key)
+	if h.bound != nil && view.ID() == "" {
+		bound := hop.Look(h.bound)
+		ours = bound.AppendAttrs(ours, h.key)
+		if view.Found == nil {
+			view = bound
+		}
+		if ctx == context.Background() {
+			ctx = h.bound // or one of ours further down would put its own binding first
+		}
+	}
 
 	h.dropRepeats(&r, ours)
-	if h.grouped || r.NumAttrs()+len(ours) > inlineAttrs || h.stepsRepeat(ours) {
+	if h.inGroup() || r.NumAttrs()+len(ours) > inlineAttrs || h.stepsRepeat(ours) {
 		return h.prepared(view.Found, ours).Handle(ctx, r)
 	}
 	r.AddAttrs(ours...) // r is a copy, and these fit within it
@@ -98,7 +115,7 @@ func (h *handler) stepsRepeat(ours []slog.Attr) bool {
 func (h *handler) dropRepeats(r *slog.Record, ours []slog.Attr) {
 	suspect := false
 	r.Attrs(func(a slog.Attr) bool {
-		suspect = a.Key == "" || hop.Repeats(ours, a.Key, h.grouped, h.key)
+		suspect = a.Key == "" || hop.Repeats(ours, a.Key, h.inGroup(), h.key)
 		return !suspect
 	})
 	if !suspect {
@@ -110,7 +127,7 @@ func (h *handler) dropRepeats(r *slog.Record, ours []slog.Attr) {
 		return true
 	})
 	*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
-	r.AddAttrs(withoutRepeats(flat, ours, h.grouped, h.key)...)
+	r.AddAttrs(withoutRepeats(flat, ours, h.inGroup(), h.key)...)
 }
 
 func withoutRepeats(attrs, ours []slog.Attr, grouped bool, idKey string) []slog.Attr {
@@ -130,7 +147,7 @@ func replay(next slog.Handler, steps []step, ours []slog.Attr, idKey string) slo
 	return next
 }
 
-// prepared returns a handler that has ours before all of h's steps. Making one
+// prepared returns a handler that has ours before any group of h's. Making one
 // allocates, so the context keeps the last few for its later records.
 func (h *handler) prepared(c *hop.Context, ours []slog.Attr) slog.Handler {
 	const kept = 4
@@ -143,7 +160,12 @@ func (h *handler) prepared(c *hop.Context, ours []slog.Attr) slog.Handler {
 			return p.Handler
 		}
 	}
-	made := replay(h.root.WithAttrs(slices.Clone(ours)), h.steps, ours, h.key)
+	// Replay as little as possible: a step's values are encoded anew each time.
+	start, steps := h.top, h.grouped
+	if h.stepsRepeat(ours) {
+		start, steps = h.root, h.steps
+	}
+	made := replay(start.WithAttrs(slices.Clone(ours)), steps, ours, h.key)
 	list := append([]hop.PreparedHandler{{Owner: h, Attrs: slices.Clone(ours), Handler: made}}, known[:min(len(known), kept-1)]...)
 	c.Handlers.Store(&list)
 	return made

@@ -74,7 +74,7 @@ func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 		log  func(*slog.Logger)
 	}{
 		{"a=1 correlation_id=A", func(l *slog.Logger) { l.With("a", 1).InfoContext(a, "") }},
-		{"correlation_id=A a=1 g.b=2 g.h.c=3", func(l *slog.Logger) {
+		{"a=1 correlation_id=A g.b=2 g.h.c=3", func(l *slog.Logger) {
 			l.With("a", 1).WithGroup("g").With("b", 2).WithGroup("h").InfoContext(a, "", "c", 3)
 		}},
 		{"x=1 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", id, "mine", "x", 1) }},
@@ -100,6 +100,16 @@ func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 		{"correlation_id=A g.x=1", func(l *slog.Logger) { logctx.Logger(a, l.WithGroup("g")).Info("", "x", 1) }},
 		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, logctx.Logger(withID(t, "B"), l)).Info("") }},
 		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(withID(t, "B"), l).InfoContext(a, "") }},
+		{"scope=s correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, l).InfoContext(correlation.WithScope(none, "s"), "") }},
+		{"correlation_id=A", func(l *slog.Logger) {
+			logctx.Logger(a, slog.New(foreign{logctx.Logger(withID(t, "B"), l).Handler()})).Info("")
+		}},
+		{"list=[1] correlation_id=A g.x=1", func(l *slog.Logger) {
+			list := []int{1}
+			l = l.With("list", list).WithGroup("g")
+			list[0] = 2
+			l.InfoContext(a, "", "x", 1)
+		}},
 		{`correlation_ids="[A B]"`, func(l *slog.Logger) { l.Info("", logctx.Batch(a, none, withID(t, "B"), a)) }},
 	} {
 		var out strings.Builder
@@ -164,6 +174,16 @@ func TestWrappingTheBuiltInDefaultHandler(t *testing.T) {
 		return out.String()
 	}
 	want := logAll()
+
+	out.Reset()
+	logctx.Logger(withID(t, "A"), slog.With("a", 1)).Info("kept")
+	slog.SetDefault(logctx.Logger(withID(t, "A"), nil))
+	slog.Info("bound")
+	if want := "INFO kept a=1 correlation_id=A\nINFO bound correlation_id=A\n"; out.String() != want {
+		t.Errorf("logged %q, want %q", &out, want)
+	}
+	slog.SetDefault(builtin)
+	log.SetOutput(&out)
 
 	slog.SetDefault(slog.New(logctx.NewHandler(slog.Default().Handler())))
 	if got := logAll(); got != want {

@@ -27,27 +27,21 @@ func WithKey(key string) Option { return logopt.Key(key) }
 // NewHandler returns a handler that adds what the context holds to each record
 // and passes it to next. A record whose context holds nothing is unchanged.
 //
-// Give it a handler with no open groups: it cannot reach above those. If next
-// is slog's built-in default handler, or nil, the result writes the same
-// format to the log package's present output, so that it can be given to
-// [slog.SetDefault]; add attributes to the new logger, as any that the
-// built-in handler had are not carried over.
+// Give it a handler with no attributes or open groups, which it cannot see or
+// reach above. A nil next means the default logger's handler. The result may
+// be given to [slog.SetDefault] even if next is slog's built-in handler.
 func NewHandler(next slog.Handler, opts ...Option) slog.Handler {
 	if next == nil {
 		next = slog.Default().Handler()
 	}
 	h := wrap(next)
-	if isBuiltin(h.root) {
-		standIn := newBuiltin(h.root)
-		h.root, h.full = standIn, replay(standIn, h.steps, nil, h.key)
-	}
 	h.key = logopt.IDKey(opts, h.key)
 	return h
 }
 
 // Logger returns a logger that adds what ctx holds now, for code that logs
-// without a context. A record logged with a context that holds something of
-// corrid's gets that instead. A nil base means [slog.Default].
+// without a context. A record logged with a context that has an ID gets
+// what that one holds instead. A nil base means [slog.Default].
 func Logger(ctx context.Context, base *slog.Logger) *slog.Logger {
 	if base == nil {
 		base = slog.Default()
@@ -60,9 +54,9 @@ func Logger(ctx context.Context, base *slog.Logger) *slog.Logger {
 	return slog.New(h)
 }
 
-// Batch returns the attribute correlation_ids, which lists the distinct IDs in
-// ctxs. Log it with a record about a whole batch of messages, and a search for
-// any one of them finds that record.
+// Batch returns the attribute correlation_ids, whatever [WithKey] says, which
+// lists the distinct IDs in ctxs. Log it with a record about a whole batch of
+// messages, and a search for any one of them finds that record.
 func Batch(ctxs ...context.Context) slog.Attr {
 	ids := make([]string, 0, len(ctxs))
 	seen := map[string]bool{"": true}

@@ -31,13 +31,33 @@ func wrap(next zapcore.Core) *core {
 	return &core{Core: next, root: next, key: hop.IDKey}
 }
 
-func (c *core) bind(ours []slog.Attr) {
-	c.ours = ours
-	fields := make([]zapcore.Field, len(ours), len(ours)+len(c.added))
-	for i, attr := range ours {
-		fields[i] = field(attr)
+// binding travels down With as the first field, to a core of ours that is
+// under a sampler, a hook or a tee. Wrapped again, that core would take the
+// new ID for a repeat of its own.
+type binding struct {
+	view  hop.View
+	taken bool
+}
+
+// bind returns next with what view holds.
+func bind(next zapcore.Core, view hop.View) zapcore.Core {
+	if _, direct := next.(*core); !direct {
+		b := &binding{view: view}
+		marker := []zapcore.Field{{Type: zapcore.SkipType, Interface: b}}
+		if next.With(marker); b.taken {
+			// The plain fields are for the other branches of a tee.
+			return next.With(append(marker, toFields(view.AppendAttrs(nil, hop.IDKey))...))
+		}
 	}
-	c.Core = c.root.With(append(fields, c.withoutRepeats(c.added, false)...))
+	c := wrap(next)
+	fresh := len(c.ours) == 0 && !c.nested
+	c.ours = view.AppendAttrs(nil, c.key)
+	if kept := c.withoutRepeats(c.added, false); fresh && len(kept) == len(c.added) {
+		c.Core = c.Core.With(toFields(c.ours)) // without encoding added a second time
+	} else {
+		c.Core = c.root.With(append(toFields(c.ours), kept...))
+	}
+	return c
 }
 
 // withoutRepeats returns fields less those that would repeat ours.
@@ -53,6 +73,12 @@ func (c *core) withoutRepeats(fields []zapcore.Field, nested bool) []zapcore.Fie
 }
 
 func (c *core) With(fields []zapcore.Field) zapcore.Core {
+	if len(fields) > 0 {
+		if b, ok := fields[0].Interface.(*binding); ok {
+			b.taken = true
+			return bind(c, b.view)
+		}
+	}
 	clone := *c
 	clone.Core = c.Core.With(c.withoutRepeats(fields, c.nested))
 	clone.added = slices.Concat(c.added, fields)

@@ -36,9 +36,7 @@ func Logger(ctx context.Context, base *zap.Logger) *zap.Logger {
 		return base
 	}
 	return base.WithOptions(zap.WrapCore(func(next zapcore.Core) zapcore.Core {
-		c := wrap(next)
-		c.bind(view.AppendAttrs(nil, c.key))
-		return c
+		return bind(next, view)
 	}))
 }
 
@@ -51,17 +49,17 @@ func NewCore(next zapcore.Core, opts ...Option) zapcore.Core {
 	return c
 }
 
-func field(a slog.Attr) zap.Field {
-	switch value := a.Value.Resolve(); value.Kind() {
-	case slog.KindString:
-		return zap.String(a.Key, value.String())
-	case slog.KindGroup:
-		var members []zap.Field
-		for _, member := range hop.AppendFlat(nil, slog.Attr{Value: value}) {
-			members = append(members, field(member))
+func toFields(attrs []slog.Attr) []zap.Field {
+	fields := make([]zap.Field, len(attrs))
+	for i, a := range attrs {
+		switch a.Value.Kind() {
+		case slog.KindString:
+			fields[i] = zap.String(a.Key, a.Value.String())
+		case slog.KindGroup:
+			fields[i] = zap.Dict(a.Key, toFields(hop.AppendFlat(nil, slog.Attr{Value: a.Value}))...)
+		default:
+			fields[i] = zap.Any(a.Key, a.Value.Any())
 		}
-		return zap.Dict(a.Key, members...)
-	default:
-		return zap.Any(a.Key, value.Any())
 	}
+	return fields
 }

@@ -44,6 +44,13 @@ func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 		}},
 		{`{"rid":"A"}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(zapctx.NewCore(c, zapctx.WithKey("rid")))).Info("") }},
 		{`{"correlation_id":"mine"}`, func(c zapcore.Core) { zapctx.Logger(t.Context(), zap.New(zapctx.NewCore(c))).Info("", mine) }},
+		{`{"correlation_id":"A","x":1}`, func(c zapcore.Core) {
+			zapctx.Logger(a, zapctx.Logger(withID("B"), zap.New(c)).WithLazy(x)).Info("", mine)
+		}},
+		{`{"rid":"A","n":{"x":1}}` + "\n" + `{"n":{"correlation_id":"A","x":1}}`, func(c zapcore.Core) {
+			tee := zapcore.NewTee(zapctx.NewCore(c, zapctx.WithKey("rid")), c)
+			zapctx.Logger(a, zap.New(tee).With(zap.Namespace("n"))).Info("", x)
+		}},
 		// The limit that Logger's documentation states.
 		{`{"n":{"correlation_id":"A"}}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c).With(zap.Namespace("n"))).Info("") }},
 	} {

@@ -31,6 +31,7 @@ func Hook(opts ...Option) zerolog.Hook { return hook{logopt.IDKey(opts, hop.IDKe
 
 // Logger returns base with what ctx holds now, for code that logs without a
 // context. It needs no [Hook], but follows the options of one that base has.
+// A context given to an event replaces ctx.
 func Logger(ctx context.Context, base zerolog.Logger) zerolog.Logger {
 	if hop.Look(ctx).Found == nil {
 		return base
