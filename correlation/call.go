@@ -96,7 +96,7 @@ func (p *Propagator) distrust(ctx context.Context, c Carrier) context.Context {
 	if baggage.FromContext(ctx).Len() > 0 {
 		ctx = baggage.ContextWithoutBaggage(ctx)
 	}
-	for _, name := range p.Headers() {
+	for _, name := range p.HeaderNames() {
 		remove(c, name)
 	}
 	return ctx

@@ -33,7 +33,7 @@ func StartFromEnv(ctx context.Context) context.Context { return defaults.StartFr
 func (p *Propagator) StartFromEnv(ctx context.Context) context.Context {
 	var in inbound
 	if value := os.Getenv(envVar); value != "" {
-		in.offer(value, SourceHeader, envVar)
+		in.offer(value, SourceEnv, "")
 	}
 	return p.orDefaults().startJob(ctx, &in)
 }

@@ -13,12 +13,18 @@ type Source string
 // The sources, in the order that [Propagator.Extract] tries them.
 const (
 	SourceOuter       Source = "outer"       // an outer corrid middleware, on the same request
-	SourceHeader      Source = "header"      // the ID header, an alias, a file name or the environment
+	SourceHeader      Source = "header"      // the ID header or an alias
 	SourceBaggage     Source = "baggage"     // see [WithIDInBaggage]
 	SourceTraceparent Source = "traceparent" // its trace ID
 	SourceFallback    Source = "fallback"    // a fallback header, or a [FallbackCarrier]'s field
 	SourceSpan        Source = "span"        // the trace ID of a span in the context; HTTP and gRPC only
 	SourceMinted      Source = "minted"      // the generator
+)
+
+// The sources of [Propagator.StartFromFileName] and [Propagator.StartFromEnv].
+const (
+	SourceFileName Source = "file_name"
+	SourceEnv      Source = "env"
 )
 
 // EventKind says what an [Event] reports.

@@ -11,6 +11,7 @@ import (
 // WithFields returns a context whose log records also carry attrs. A field
 // replaces an earlier one with the same key, and one with no key is ignored.
 // A [slog.LogValuer] is resolved now. Fields never leave the process.
+// Avoid the keys that your logger writes itself, such as time and level.
 func WithFields(ctx context.Context, attrs ...slog.Attr) context.Context {
 	var added []slog.Attr
 	for _, attr := range attrs {

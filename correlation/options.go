@@ -86,12 +86,13 @@ func WithBaggage(loggedKeys ...string) Option {
 	return Option{func(p *Propagator) error {
 		p.baggage = true
 		p.loggedBaggage = append(p.loggedBaggage, loggedKeys...)
+		taken := []string{hop.IDKey, hop.TraceKey, hop.HopKey, hop.CausationKey, hop.ClientKey, "time", "ts", "level", "msg", "message"}
 		for _, key := range loggedKeys {
 			if bag, _ := w3c.ParseBaggage([]string{key + "=v"}); bag.Member(key).Value() == "" {
 				return fmt.Errorf("WithBaggage: %q is not a baggage key", key)
 			}
-			if slices.Contains([]string{hop.IDKey, hop.TraceKey, hop.HopKey, hop.CausationKey, hop.ClientKey}, key) {
-				return fmt.Errorf("WithBaggage: %q is a key that corrid logs itself", key)
+			if slices.Contains(taken, key) {
+				return fmt.Errorf("WithBaggage: %q is a key of every log record, which a caller must not set", key)
 			}
 		}
 		return nil

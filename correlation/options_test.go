@@ -24,6 +24,7 @@ func TestNewNamesEveryWrongSetting(t *testing.T) {
 		`WithBaggage: "a,b"`:                      correlation.WithBaggage("a,b"),
 		`WithBaggage: ""`:                         correlation.WithBaggage(""),
 		`WithBaggage: "hop_id"`:                   correlation.WithBaggage("hop_id"),
+		`WithBaggage: "level"`:                    correlation.WithBaggage("level"),
 		"ratio 1.5":                               correlation.WithTraceParticipation(1.5),
 		"ratio -1":                                correlation.WithTraceParticipation(-1),
 		"ratio NaN":                               correlation.WithTraceParticipation(math.NaN()),
@@ -47,8 +48,8 @@ func TestNewNamesEveryWrongSetting(t *testing.T) {
 func TestNilAndZeroPropagatorsHaveTheDefaults(t *testing.T) {
 	for _, p := range []*correlation.Propagator{nil, {}} {
 		ctx := p.Ensure(t.Context())
-		if got := injected(ctx, p)[p.Header()]; len(got) != 26 || p.Header() != "Correlation-Id" {
-			t.Errorf("sent %s: %q", p.Header(), got)
+		if got := injected(ctx, p)[p.IDHeader()]; len(got) != 26 || p.IDHeader() != "Correlation-Id" {
+			t.Errorf("sent %s: %q", p.IDHeader(), got)
 		}
 	}
 }
@@ -59,7 +60,7 @@ func TestARenamedHeaderReplacesTheDefault(t *testing.T) {
 	if got := injected(ctx, p); len(got) != 2 || got["X-Id"] != "fresh" {
 		t.Errorf("sent %v", got)
 	}
-	if got, want := p.Headers(), []string{"X-Id", "traceparent", "tracestate", "baggage", "Causation-Id", "F"}; !slices.Equal(got, want) {
-		t.Errorf("Headers() = %q, want %q", got, want)
+	if got, want := p.HeaderNames(), []string{"X-Id", "traceparent", "tracestate", "baggage", "Causation-Id", "F"}; !slices.Equal(got, want) {
+		t.Errorf("HeaderNames() = %q, want %q", got, want)
 	}
 }

@@ -86,12 +86,12 @@ func (p *Propagator) orDefaults() *Propagator {
 	return p
 }
 
-// Header returns the name of the header that carries the ID.
-func (p *Propagator) Header() string { return p.orDefaults().header }
+// IDHeader returns the name of the header that carries the ID.
+func (p *Propagator) IDHeader() string { return p.orDefaults().header }
 
-// Headers returns the name of every header that p may read or write: those
+// HeaderNames returns the name of every header that p may read or write: those
 // for the ID, Causation-Id, traceparent, tracestate and baggage.
-func (p *Propagator) Headers() []string {
+func (p *Propagator) HeaderNames() []string {
 	p = p.orDefaults()
 	names := []string{p.header, w3c.TraceparentHeader, w3c.TracestateHeader, w3c.BaggageHeader, causationHeader}
 	for _, name := range slices.Concat(p.aliases, p.fallbacks, p.extraHeaders) {

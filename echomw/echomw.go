@@ -18,8 +18,12 @@ type Option = httpmw.Option
 // WithPropagator uses p's settings. Nil means the defaults.
 func WithPropagator(p *correlation.Propagator) Option { return httpmw.WithPropagator(p) }
 
-// Middleware is [httpmw.Handler] for Echo. Add it before any other: with Pre,
-// if other middleware is added that way.
+// Middleware is [httpmw.Handler] for Echo. Add it first with Use.
+//
+// Do not add it with Pre ahead of middleware that changes the path or method:
+// Echo routes by the request as it was before any middleware gave it a new
+// context. To cover what Pre's middleware answers, wrap the Echo in
+// [httpmw.Handler], with the same options.
 func Middleware(opts ...Option) echo.MiddlewareFunc {
 	server := httpcall.NewServer(opts)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {

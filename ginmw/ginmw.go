@@ -6,12 +6,12 @@
 // requests, so give a goroutine that outlives the handler correlation.Detach(c).
 //
 // Gin answers its trailing-slash and fixed-path redirects without running any
-// middleware. To give those an ID too, wrap the engine in [httpmw.Handler].
+// middleware. To give those an ID too, wrap the engine in [httpmw.Handler],
+// with the same options.
 package ginmw
 
 import (
 	"bufio"
-	"context"
 	"net"
 	"net/http"
 
@@ -19,18 +19,8 @@ import (
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/httpmw"
-	"github.com/corrid/corrid/internal/hop"
 	"github.com/corrid/corrid/internal/httpcall"
 )
-
-func init() {
-	hop.RequestContext = func(ctx context.Context) context.Context {
-		if r, _ := ctx.Value(gin.ContextRequestKey).(*http.Request); r != nil {
-			return r.Context()
-		}
-		return nil
-	}
-}
 
 // An Option is a setting for [Middleware]. Every [httpmw.Option] is one.
 type Option = httpmw.Option

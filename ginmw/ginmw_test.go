@@ -69,6 +69,52 @@ func TestEveryFormOfGinsContextGivesTheSame(t *testing.T) {
 	}
 }
 
+func TestAContextMadeFromGinsMayGoBackInTheRequest(t *testing.T) {
+	for _, fallback := range []bool{false, true} {
+		engine := gin.New()
+		engine.ContextWithFallback = fallback
+		engine.GET("/", ginmw.Middleware(), func(c *gin.Context) {
+			c.Set("user", "u7")
+			cancellable, cancel := context.WithCancel(c.Request.Context())
+			c.Request = c.Request.WithContext(cancellable)
+			c.Request = c.Request.WithContext(correlation.WithScope(c, "s"))
+			cancel()
+			if ctx := c.Request.Context(); ctx.Err() == nil || ctx.Value("user") != "u7" || ctx.Value(t) != nil {
+				t.Errorf("with fallback %v, got the error %v and the user %v", fallback, ctx.Err(), ctx.Value("user"))
+			}
+			if !fallback { // with it, Gin itself would recurse
+				c.Request = c.Request.WithContext(context.WithoutCancel(c))
+			}
+			c.String(http.StatusOK, "%s", correlation.FromContext(c.Request.Context()))
+		})
+		if got := request(engine, "/", "A").Body.String(); got != "A" {
+			t.Errorf("with fallback %v, the ID became %q", fallback, got)
+		}
+	}
+}
+
+func TestRequestsOnOneH2CConnectionHaveTheirOwnIDs(t *testing.T) {
+	engine := gin.New()
+	engine.UseH2C = true
+	engine.GET("/", ginmw.Middleware())
+	server := httptest.NewServer(httpmw.Handler(engine.Handler()))
+	defer server.Close()
+	transport := &http.Transport{Protocols: new(http.Protocols)}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	defer transport.CloseIdleConnections()
+	for _, id := range []string{"A", "B"} {
+		ctx, _ := correlation.WithID(t.Context(), id)
+		response, err := httpmw.Transport(transport).RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodGet, server.URL, nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		if got := response.Header.Get("Correlation-Id"); got != id || response.ProtoMajor != 2 {
+			t.Errorf("sent %s, and got %q over %s", id, got, response.Proto)
+		}
+	}
+}
+
 func TestWhatIsKeptOutlivesThePooledContext(t *testing.T) {
 	var out bytes.Buffer
 	var detached context.Context

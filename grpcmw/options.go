@@ -51,8 +51,8 @@ func newSettings[O comparable](opts []O, apply func(O, *settings)) *settings {
 			apply(opt, s)
 		}
 	}
-	s.names = headers.NewSpellings(s.propagator.Headers(), strings.ToLower)
-	s.idKey = s.names.Of(s.propagator.Header())
+	s.names = headers.NewSpellings(s.propagator.HeaderNames(), strings.ToLower)
+	s.idKey = s.names.Of(s.propagator.IDHeader())
 	return s
 }
 

@@ -21,6 +21,11 @@ func Middleware(opts ...Option) func(http.Handler) http.Handler {
 			next = http.DefaultServeMux // as for http.Server
 		}
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == "PRI" && r.RequestURI == "*" {
+				// The preface of an h2c connection, whose context all its requests inherit.
+				next.ServeHTTP(w, r)
+				return
+			}
 			x := new(httpcall.Exchange)
 			x.Begin(server, w, r)
 			defer x.End(r, &x.Request)

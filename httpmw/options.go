@@ -3,7 +3,6 @@ package httpmw
 import (
 	"net/http"
 	"net/netip"
-	"slices"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/httpcall"
@@ -72,15 +71,16 @@ func WithExposedHeader() Option {
 }
 
 // WithAllowedHosts sends corrid's headers and the W3C ones only to hosts, and
-// removes them from requests to any other, redirects included. Each is a name
-// or address, with a port to allow only that port; "*.example.com" stands for
-// every name under example.com. By default every host gets the headers.
+// removes them from requests to any other, redirects included. Each is a name,
+// address or URL, with a port to allow only that port. "*.example.com" stands
+// for every name under example.com, and "10.0.0.0/8" for those addresses; names
+// are not resolved. By default every host gets the headers.
 func WithAllowedHosts(hosts ...string) TransportOption {
-	hosts = slices.Clone(hosts)
+	patterns := make([]hostPattern, len(hosts))
+	for i, host := range hosts {
+		patterns[i] = parseHostPattern(host)
+	}
 	return transportOption(func(t *transport) {
-		t.limited = true
-		for _, host := range hosts {
-			t.allowed = append(t.allowed, parseHostPattern(host))
-		}
+		t.limited, t.allowed = true, append(t.allowed, patterns...)
 	})
 }

@@ -23,7 +23,7 @@ func Transport(base http.RoundTripper, opts ...TransportOption) http.RoundTrippe
 			opt.applyToTransport(t)
 		}
 	}
-	t.names = headers.NewSpellings(t.propagator.Headers(), http.CanonicalHeaderKey)
+	t.names = headers.NewSpellings(t.propagator.HeaderNames(), http.CanonicalHeaderKey)
 	return t
 }
 
@@ -45,7 +45,7 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	out := &outbound{request: *r, names: t.names}
 	out.request.Header = httpcall.CloneHeader(r.Header)
 	if barred {
-		for _, name := range t.propagator.Headers() {
+		for _, name := range t.propagator.HeaderNames() {
 			out.Del(name)
 		}
 	} else {

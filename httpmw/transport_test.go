@@ -97,9 +97,11 @@ func (r *recorder) CloseIdleConnections() { r.closedIdle = true }
 
 func TestHostPatterns(t *testing.T) {
 	ctx, _ := correlation.WithID(t.Context(), "A")
-	transport := httpmw.Transport(new(recorder), httpmw.WithAllowedHosts("API.example", "*.svc.example", "pay.example:443", "[::1]"))
+	transport := httpmw.Transport(new(recorder), httpmw.WithAllowedHosts(
+		" API.example", "*.svc.example", "pay.example:443", "[::1]", "https://url.example/path", "192.0.2.0/24", "*:9"))
 	for url, want := range map[string]string{
 		"http://api.example:8080": "A", "http://API.EXAMPLE.": "A", "http://a.b.svc.example": "A", "https://pay.example": "A", "http://[::1]:80": "A",
+		"http://url.example": "A", "http://192.0.2.7": "A", "http://any.example:9": "A", "http://198.51.100.1": "",
 		"http://x.api.example": "", "http://svc.example": "", "http://notsvc.example": "", "http://pay.example": "", "http://api.example@other.example": "",
 	} {
 		if got := fetch(ctx, transport, url, nil); got != want {

@@ -31,7 +31,7 @@ func TestOnlyTheFirstRootOfAMintedULIDHasItsBits(t *testing.T) {
 	minted := correlation.Start(t.Context())
 	id := correlation.FromContext(minted)
 	adopted, _ := correlation.WithID(t.Context(), id)
-	for i, ctx := range []context.Context{correlation.WithScope(minted, "s"), minted, adopted, t.Context()} {
+	for i, ctx := range []context.Context{correlation.WithScope(minted, "s"), minted, correlation.Detach(minted), adopted, t.Context()} {
 		_, span := tracer.Start(ctx, "root")
 		if got := span.SpanContext(); !got.IsValid() || (got.TraceID() == trace.TraceID(ulid.MustParse(id))) != (i == 0) {
 			t.Errorf("root %d of %s has the trace ID %s", i, id, got.TraceID())
@@ -69,8 +69,13 @@ func TestInsideTheMiddlewareOnlyAnotherMessageChangesTheID(t *testing.T) {
 		if bridge.Extract(r.Context(), propagation.HeaderCarrier(r.Header)) != r.Context() {
 			t.Error("the request's own headers changed its context")
 		}
-		if got := correlation.FromContext(bridge.Extract(r.Context(), propagation.MapCarrier{"Correlation-Id": "B"})); got != "B" {
-			t.Errorf("another message got the ID %q", got)
+		const traceID = "4bf92f3577b34da6a3ce929d0e0e4736"
+		for want, message := range map[string]propagation.MapCarrier{
+			"B": {"Correlation-Id": "B"}, traceID: {"traceparent": "00-" + traceID + "-00f067aa0ba902b7-01"},
+		} {
+			if got := correlation.FromContext(bridge.Extract(r.Context(), message)); got != want {
+				t.Errorf("another message got the ID %q, want %q", got, want)
+			}
 		}
 	})).ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil))
 }

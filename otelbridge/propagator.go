@@ -10,6 +10,7 @@ import (
 	"github.com/corrid/corrid/internal/headers"
 	"github.com/corrid/corrid/internal/hop"
 	"github.com/corrid/corrid/internal/idtext"
+	"github.com/corrid/corrid/internal/w3c"
 )
 
 // TextMapPropagator returns a propagator that carries the correlation ID, by
@@ -24,7 +25,7 @@ func TextMapPropagator(p *correlation.Propagator) propagation.TextMapPropagator 
 
 type textMap struct{ p *correlation.Propagator }
 
-func (t textMap) Fields() []string { return t.p.Headers() }
+func (t textMap) Fields() []string { return t.p.HeaderNames() }
 
 func (t textMap) Inject(ctx context.Context, c propagation.TextMapCarrier) {
 	t.p.Inject(ctx, carrier{c})
@@ -41,15 +42,21 @@ func (t textMap) Extract(ctx context.Context, c propagation.TextMapCarrier) cont
 }
 
 // settled reports whether corrid's middleware has dealt with these headers
-// already. A valid ID other than the one it gave means that they are another
+// already. A valid ID or traceparent other than the call's means that they are another
 // request's or message's, read while it runs.
 func (t textMap) settled(ctx context.Context, in *inbound) bool {
 	found := hop.Look(ctx).Found
 	if found == nil || found.Call == nil || found.Call.Provisional || !found.Call.Encloses(&in.call) {
 		return false
 	}
-	values := in.Values(t.p.Header())
-	return len(values) == 0 || values[0] == found.Call.Hop.ID || idtext.Check(values[0]) != nil
+	if ids := in.Values(t.p.IDHeader()); len(ids) > 0 && idtext.Check(ids[0]) == nil {
+		return ids[0] == found.Call.Hop.ID
+	}
+	if parents := in.Values(w3c.TraceparentHeader); len(parents) == 1 {
+		parent, valid := w3c.ParseTraceparent(parents[0])
+		return !valid || parent == found.Call.Hop.Traceparent
+	}
+	return true
 }
 
 type inbound struct {

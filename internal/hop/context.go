@@ -57,17 +57,26 @@ func New(parent context.Context, diagnostics *Diagnostics) *Context {
 	return c
 }
 
-// RequestContext is nil, or returns the request's context that ctx hides, or
-// nil. A *gin.Context hides it unless the engine has ContextWithFallback.
-// Package ginmw sets this as it is initialised, so that nothing else has to
-// import Gin.
-var RequestContext func(ctx context.Context) context.Context
+// Framework sees through a web framework's own context type. Package ginmw
+// sets it as it is initialised, so that nothing else has to import Gin.
+var Framework interface {
+	// Hidden returns the request's context that ctx hides, or nil.
+	Hidden(ctx context.Context) context.Context
+	// Parent returns what to derive a context from in place of ctx.
+	Parent(ctx context.Context) context.Context
+}
+
+// Find returns the innermost Context in ctx, or nil, with no help from [Framework].
+func Find(ctx context.Context) *Context {
+	c, _ := ctx.Value(contextKey{}).(*Context)
+	return c
+}
 
 // View is what a context holds of ours.
 type View struct {
 	Found   *Context // nil if it holds nothing
 	ctx     context.Context
-	request context.Context // see RequestContext
+	request context.Context // see Framework
 }
 
 // Look finds what ctx holds. A nil ctx holds nothing.
@@ -76,10 +85,9 @@ func Look(ctx context.Context) View {
 	if ctx == nil {
 		return v
 	}
-	v.Found, _ = ctx.Value(contextKey{}).(*Context)
-	if v.Found == nil && RequestContext != nil {
-		if v.request = RequestContext(ctx); v.request != nil {
-			v.Found, _ = v.request.Value(contextKey{}).(*Context)
+	if v.Found = Find(ctx); v.Found == nil && Framework != nil {
+		if v.request = Framework.Hidden(ctx); v.request != nil {
+			v.Found = Find(v.request)
 		}
 	}
 	return v
@@ -136,10 +144,14 @@ func (v View) Baggage() baggage.Baggage {
 // Parent returns the context to put a new [Context] under: the one looked at,
 // with the span and baggage that it hid made plain.
 func (v View) Parent() context.Context {
-	if v.request == nil {
-		return v.ctx
+	parent := v.ctx
+	if Framework != nil {
+		parent = Framework.Parent(parent)
 	}
-	return v.CopyTracing(v.ctx)
+	if v.request != nil {
+		parent = v.CopyTracing(parent)
+	}
+	return parent
 }
 
 // CopyTracing returns ctx with the view's span and baggage.

@@ -54,7 +54,7 @@ type Hop struct {
 	Facts
 	started  atomic.Pointer[w3c.Traceparent]
 	spelled  atomic.Pointer[spelledTraceID]
-	rootSpan atomic.Bool
+	rootSpan atomic.Pointer[atomic.Bool] // made on demand, and shared with copies
 }
 
 type spelledTraceID struct {
@@ -66,7 +66,9 @@ type spelledTraceID struct {
 func (h *Hop) CopyFrom(from *Hop) {
 	h.Facts = from.Facts
 	h.started.Store(from.started.Load())
-	h.rootSpan.Store(from.rootSpan.Load())
+	if from.RandomULID {
+		h.rootSpan.Store(from.rootSpanClaim())
+	}
 }
 
 // Trace returns the inbound trace, else the one started on this hop, else "".
@@ -81,7 +83,14 @@ func (h *Hop) Trace() w3c.Traceparent {
 func (h *Hop) StartTrace(t w3c.Traceparent) { h.started.CompareAndSwap(nil, &t) }
 
 // ClaimRootSpan reports true once, so that a second root span gets a trace of its own.
-func (h *Hop) ClaimRootSpan() bool { return h.rootSpan.CompareAndSwap(false, true) }
+func (h *Hop) ClaimRootSpan() bool { return h.rootSpanClaim().CompareAndSwap(false, true) }
+
+func (h *Hop) rootSpanClaim() *atomic.Bool {
+	if h.rootSpan.Load() == nil {
+		h.rootSpan.CompareAndSwap(nil, new(atomic.Bool))
+	}
+	return h.rootSpan.Load()
+}
 
 // spell returns id in hex, allocating once for a trace and not for each record.
 func (h *Hop) spell(id trace.TraceID) string {

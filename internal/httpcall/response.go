@@ -24,8 +24,10 @@ func (x *Exchange) Commit() {
 	x.sent = true
 }
 
-// Hijacked notes that the handler is taking over the connection.
+// Hijacked notes that the handler is taking over the connection. Any requests
+// that it then reads from there, as h2c's does, are not this one.
 func (x *Exchange) Hijacked() {
+	x.call.End()
 	x.Commit()
 	x.hijacked = true
 }

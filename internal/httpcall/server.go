@@ -41,8 +41,8 @@ func NewServer[O Option](opts []O) *Server {
 			opt.apply(&s.settings)
 		}
 	}
-	s.names = headers.NewSpellings(s.settings.Propagator.Headers(), http.CanonicalHeaderKey)
-	s.idHeader = s.names.Of(s.settings.Propagator.Header())
+	s.names = headers.NewSpellings(s.settings.Propagator.HeaderNames(), http.CanonicalHeaderKey)
+	s.idHeader = s.names.Of(s.settings.Propagator.IDHeader())
 	return s
 }
 

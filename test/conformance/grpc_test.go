@@ -86,7 +86,7 @@ func overGRPC(call grpcCall) func(*testing.T) opener {
 					escape(ctx, out, func(c rune) bool { return c < ' ' || c > '~' })
 				}
 				trailer, err := call(metadata.NewOutgoingContext(ctx, out), health.NewHealthClient(conn), &health.HealthCheckRequest{Service: body})
-				return trailer.Get(p.Header()), err
+				return trailer.Get(p.IDHeader()), err
 			}}
 		}
 		return link{compose, func() arrival { return next(t, arrivals) }}

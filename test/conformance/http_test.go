@@ -71,7 +71,7 @@ func overHTTP(version int, framework func(*correlation.Propagator, http.Handler)
 				if err != nil {
 					return nil, err
 				}
-				return resp.Header.Values(p.Header()), resp.Body.Close()
+				return resp.Header.Values(p.IDHeader()), resp.Body.Close()
 			}}
 		}
 		return link{compose, func() arrival { return next(t, arrivals) }}
