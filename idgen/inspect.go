@@ -1,0 +1,72 @@
+package idgen
+
+import (
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/corrid/corrid/internal/idtext"
+)
+
+// A Reading is what an ID means under one scheme.
+type Reading struct {
+	// Scheme is ulid, ksuid, uuidv1 to uuidv8, objectid, cuid, nanoid, base62,
+	// snowflake-twitter, snowflake-discord, snowflake-instagram,
+	// snowflake-baidu (the long layout), sonyflake or mist.
+	Scheme string
+	// Time is when the ID says it was minted, in UTC. It is zero if the scheme
+	// holds no time.
+	Time time.Time
+	// Fields are the parts of the ID under their scheme's names for them.
+	Fields []slog.Attr
+	// Spellings are other ways to write the same ID, each a named string.
+	Spellings []slog.Attr
+}
+
+// Inspect returns every reading of id, the likeliest first, or none if it fits
+// no scheme. No ID names its scheme: any integer fits several Snowflake
+// layouts, and any 11-letter word is a base62 ID. Of a [Readable] ID it reads
+// the generated part, and adds the field "labels".
+func Inspect(id string) []Reading {
+	if idtext.Check(id) != nil {
+		return nil
+	}
+	start := strings.LastIndex(id, labelSeparator) + 1
+	var readings []Reading
+	for _, read := range []func(string) []Reading{
+		readULID, readUUID, readKSUID, readObjectID, readCUID, readSnowflakes, readMist, readNanoID, readBase62,
+	} {
+		readings = append(readings, read(id[start:])...)
+	}
+	for i := range readings {
+		r := &readings[i]
+		r.Spellings = slices.DeleteFunc(r.Spellings, func(s slog.Attr) bool { return s.Value.String() == id[start:] })
+		if start > 0 {
+			r.Fields = append(r.Fields, slog.String("labels", id[:start-1]))
+		}
+	}
+	now := time.Now()
+	slices.SortStableFunc(readings, func(a, b Reading) int { return a.doubt(now) - b.doubt(now) })
+	return readings
+}
+
+// doubt is 1 for a reading whose time makes it unlikely, and otherwise 0.
+func (r Reading) doubt(now time.Time) int {
+	const day = 24 * time.Hour
+	if r.Time.After(now.Add(day)) {
+		return 1
+	}
+	// Every small integer reads as a Snowflake from its layout's first moments.
+	for _, s := range snowflakes {
+		if s.scheme == r.Scheme && r.Time.Before(s.layout.Epoch.Add(day)) {
+			return 1
+		}
+	}
+	return 0
+}
+
+// spelledWith reports whether id is n characters of alphabet.
+func spelledWith(id string, n int, alphabet string) bool {
+	return len(id) == n && strings.Trim(id, alphabet) == ""
+}

@@ -1,0 +1,90 @@
+package snowflake
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/corrid/corrid/internal/worker"
+)
+
+// A Source hands out worker numbers. Its methods, and the functions of its
+// leases, must give up when their context ends.
+type Source interface {
+	// Claim takes a worker number. A generator calls it when it starts, and
+	// again if it loses the number.
+	Claim(ctx context.Context, req Request) (Lease, error)
+}
+
+// A Request tells a [Source] about the generator that wants a number.
+type Request struct {
+	// Workers is how many numbers the layout has, counting from zero.
+	Workers int64
+	// Now is the time on the generator's clock.
+	Now time.Time
+}
+
+// A Lease is the right to mint with a worker number. The generator calls its
+// functions one at a time.
+type Lease struct {
+	// Worker is the number.
+	Worker int64
+	// After is the latest time that an earlier holder's IDs can bear. The
+	// generator starts in the tick after it.
+	After time.Time
+	// Unique promises that no one else has had the number or ever will. Such a
+	// lease leaves the other fields but Worker zero.
+	Unique bool
+	// Extend records that the holder's clock reads now, and that its IDs may
+	// bear any time up to until. The generator mints only within what has been
+	// recorded. An error that wraps [ErrWorkerConflict] ends the lease; after
+	// any other the generator tries again. If Extend is nil the lease has no end.
+	Extend func(ctx context.Context, now, until time.Time) error
+	// Release gives the number up, and records that no ID bears a time after
+	// last. It may be nil, and must do no harm if the number was lost.
+	Release func(ctx context.Context, last time.Time) error
+}
+
+// Static returns the source of a worker number that you have configured, and
+// that no other running generator has. It remembers nothing: a quick restart is
+// safe, because the generator skips the tick that it starts in, but a restart
+// with the clock set back can repeat IDs. [StaticFile] prevents that.
+func Static(number int64) Source { return static(number) }
+
+type static int64
+
+func (s static) Claim(_ context.Context, req Request) (Lease, error) {
+	return Lease{Worker: int64(s), After: req.Now}, nil
+}
+
+// StaticFile is [Static] with a file that remembers how far the worker has
+// minted, so that it never restarts behind that time. The file is locked
+// meanwhile, which keeps a second process on the host from using it.
+func StaticFile(number int64, path string) Source { return staticFile{number, path} }
+
+type staticFile struct {
+	number int64
+	path   string
+}
+
+func (s staticFile) Claim(_ context.Context, req Request) (Lease, error) {
+	file, err := worker.OpenFile(s.path, req.Now)
+	if err != nil {
+		return Lease{}, err
+	}
+	file.Worker, file.Origin = s.number, worker.Origin{}
+	// A new file knows nothing of a run that has only just ended without one.
+	file.Extend(req.Now, req.Now)
+	return Lease{
+		Worker: s.number,
+		After:  file.Until(),
+		Extend: func(_ context.Context, now, until time.Time) error {
+			file.Extend(now, until)
+			return file.Save()
+		},
+		Release: func(_ context.Context, last time.Time) error {
+			file.Release(last)
+			return errors.Join(file.Save(), file.Close())
+		},
+	}, nil
+}
