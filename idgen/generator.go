@@ -9,7 +9,7 @@ import (
 var (
 	// ErrExhausted means that a scheme has run out of time, counter values or
 	// worker numbers.
-	ErrExhausted = errors.New("no IDs are left")
+	ErrExhausted = errors.New("exhausted")
 	// ErrClosed means that a generator was used after its Close.
 	ErrClosed = errors.New("the generator is closed")
 )

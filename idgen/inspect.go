@@ -26,8 +26,9 @@ type Reading struct {
 
 // Inspect returns every reading of id, the likeliest first, or none if it fits
 // no scheme. No ID names its scheme: any integer fits several Snowflake
-// layouts, and any 11-letter word is a base62 ID. Of a [Readable] ID it reads
-// the generated part, and adds the field "labels".
+// layouts, and most 11-letter words are base62 IDs. A time in the last 30 days
+// counts for a reading, and one in the future against it. Of a [Readable] ID it
+// reads the generated part, and adds the field "labels".
 func Inspect(id string) []Reading {
 	if idtext.Check(id) != nil {
 		return nil
@@ -51,19 +52,28 @@ func Inspect(id string) []Reading {
 	return readings
 }
 
-// doubt is 1 for a reading whose time makes it unlikely, and otherwise 0.
+// How far a reading's time counts against it.
+const (
+	recent = iota
+	possible
+	unlikely
+)
+
 func (r Reading) doubt(now time.Time) int {
 	const day = 24 * time.Hour
 	if r.Time.After(now.Add(day)) {
-		return 1
+		return unlikely
+	}
+	if r.Time.After(now.Add(-30 * day)) {
+		return recent
 	}
 	// Every small integer reads as a Snowflake from its layout's first moments.
 	for _, s := range snowflakes {
 		if s.scheme == r.Scheme && r.Time.Before(s.layout.Epoch.Add(day)) {
-			return 1
+			return unlikely
 		}
 	}
-	return 0
+	return possible
 }
 
 // spelledWith reports whether id is n characters of alphabet.

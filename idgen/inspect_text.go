@@ -55,7 +55,7 @@ func readUUID(text string) (readings []Reading) {
 		return readings
 	}
 	const firstULIDYear = 2016
-	if r := ulidReading(ulid.ULID(id)); r.Time.Year() >= firstULIDYear && r.doubt(time.Now()) == 0 {
+	if r := ulidReading(ulid.ULID(id)); r.Time.Year() >= firstULIDYear && r.doubt(time.Now()) != unlikely {
 		readings = append(readings, r)
 	}
 	return readings

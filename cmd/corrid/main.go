@@ -54,7 +54,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newGrepCommand())
+	root.AddCommand(newGrepCommand(), newNewCommand(), newInspectCommand())
 	return root
 }
 

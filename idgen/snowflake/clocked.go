@@ -32,11 +32,12 @@ type clocked struct {
 	lastTick  int64 // of the grant
 	refusal   error // why no more has been granted
 	closed    bool
-	tick      int64 // of the last ID
-	left      int64 // IDs that tick still has room for
-	mintedMS  int64 // the clock's reading at the last ID
-	behind    bool  // the clock's present step back has been counted
-	heldSince time.Time
+	tick      int64     // of the last ID
+	left      int64     // IDs that tick still has room for
+	mintedMS  int64     // the clock's reading at the last ID
+	behind    bool      // the clock's present step back has been counted
+	saturated bool      // a wait for the end of tick has been counted
+	heldSince time.Time // when the clock began to keep callers waiting
 	counts    idgen.Stats
 }
 
@@ -64,16 +65,20 @@ func (c *clocked) try() (id uint64, pause time.Duration, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now, tick, pause, err := c.readClock()
+	if pause > 0 && !c.behind && !c.saturated {
+		c.saturated = true
+		c.counts.Saturations++
+	}
 	if pause > 0 || err != nil {
 		return 0, pause, err
 	}
 	perTick := int64(1) << c.layout.SequenceBits
 	if tick > c.tick {
-		c.tick, c.left = tick, perTick
+		c.tick, c.left, c.saturated = tick, perTick, false
 	}
 	id = c.layout.Join(tick, c.worker, perTick-c.left)
 	c.left--
-	c.mintedMS, c.heldSince = now.UnixMilli(), time.Time{}
+	c.mintedMS = now.UnixMilli()
 	c.counts.Issued++
 	return id, 0, nil
 }
@@ -114,12 +119,10 @@ func (c *clocked) readClock() (now time.Time, tick int64, pause time.Duration, e
 	case c.behind:
 		pause = 2 * step
 	case tick > c.tick || tick == c.tick && c.left > 0:
+		c.heldSince = time.Time{}
 		return now, tick, 0, nil
 	default:
 		pause = min(c.layout.TimeOf(c.tick+1).Sub(now), c.layout.Tick)
-		if !held {
-			c.counts.Saturations++
-		}
 	}
 	if stalled {
 		return now, 0, 0, fmt.Errorf("%w: it has stopped short of %s", ErrClock, stamp(c.layout.TimeOf(c.tick+1)))

@@ -7,26 +7,26 @@ import (
 	"sync"
 	"time"
 
-	"github.com/corrid/corrid/idgen"
 	"github.com/corrid/corrid/internal/wait"
 )
 
 const (
 	// retryPause is the wait after a source has failed.
 	retryPause = 200 * time.Millisecond
-	// releaseTimeout bounds the wait for a source when closing.
+	// These bound the wait for a source.
+	extendTimeout  = 10 * time.Second
 	releaseTimeout = 2 * time.Second
 )
 
 // claim takes a number that fits the layout.
 func (c *config) claim(ctx context.Context) (Lease, error) {
 	workers := int64(1) << c.layout.WorkerBits
-	lease, err := c.source.Claim(ctx, Request{Workers: workers, Now: c.now()})
+	lease, err := c.source.Claim(ctx, Request{Workers: workers, Now: c.now})
 	if err != nil {
 		return Lease{}, err
 	}
 	if lease.Worker < 0 || lease.Worker >= workers {
-		err := fmt.Errorf("%w: worker number %d is outside the layout's 0 to %d", idgen.ErrExhausted, lease.Worker, workers-1)
+		err := fmt.Errorf("worker number %d is outside the layout's 0 to %d", lease.Worker, workers-1)
 		return Lease{}, errors.Join(err, lease.release(ctx, lease.After))
 	}
 	return lease, nil
@@ -101,7 +101,7 @@ func (l *leased) renew(ctx context.Context) error {
 		l.grant(Layout(l.layout).End())
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(l.term/3, time.Second))
+	ctx, cancel := context.WithTimeout(ctx, extendTimeout)
 	defer cancel()
 	now := l.now()
 	until := now.Add(l.term)

@@ -18,10 +18,11 @@ type Source interface {
 
 // A Request tells a [Source] about the generator that wants a number.
 type Request struct {
-	// Workers is how many numbers the layout has, counting from zero.
+	// Workers is how many numbers the layout has, counting from zero. A source
+	// that has none left in that range fails with [idgen.ErrExhausted].
 	Workers int64
-	// Now is the time on the generator's clock.
-	Now time.Time
+	// Now reads the generator's clock.
+	Now func() time.Time
 }
 
 // A Lease is the right to mint with a worker number. The generator calls its
@@ -54,7 +55,7 @@ func Static(number int64) Source { return static(number) }
 type static int64
 
 func (s static) Claim(_ context.Context, req Request) (Lease, error) {
-	return Lease{Worker: int64(s), After: req.Now}, nil
+	return Lease{Worker: int64(s), After: req.Now()}, nil
 }
 
 // StaticFile is [Static] with a file that remembers how far the worker has
@@ -68,13 +69,11 @@ type staticFile struct {
 }
 
 func (s staticFile) Claim(_ context.Context, req Request) (Lease, error) {
-	file, err := worker.OpenFile(s.path, req.Now)
+	file, err := worker.OpenFile(s.path, req.Now())
 	if err != nil {
 		return Lease{}, err
 	}
 	file.Worker, file.Origin = s.number, worker.Origin{}
-	// A new file knows nothing of a run that has only just ended without one.
-	file.Extend(req.Now, req.Now)
 	return Lease{
 		Worker: s.number,
 		After:  file.Until(),

@@ -39,6 +39,8 @@ func OpenFile(path string, now time.Time) (*File, error) {
 	if err := f.open(path, now); err != nil {
 		return nil, fmt.Errorf("worker file %q: %w", path, err)
 	}
+	// A new or stale file knows nothing of a run that has only just ended.
+	f.Extend(now, now)
 	return f, nil
 }
 
@@ -86,6 +88,9 @@ func (f *File) read(now time.Time) error {
 	}
 	return f.CheckClock(now)
 }
+
+// Path returns the absolute path of the file.
+func (f *File) Path() string { return f.path }
 
 // Save writes the file so that a crash leaves either the old contents or the
 // new, and returns once they are on the disk.

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/corrid/corrid/internal/idcli"
+)
+
+func newInspectCommand() *cobra.Command {
+	var (
+		scheme string
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "inspect [flags] ID",
+		Short: "Show an ID's scheme, time, fields and other spellings",
+		Long: `Show an ID's scheme, time, fields and other spellings. If it fits several
+schemes, as any integer does, show each reading, the likeliest first.
+The exit code is 1 if it fits none.
+
+` + schemeHelp,
+		Example: `  corrid inspect 01ARZ3NDEKTSV4RRFFQ69G5FAV
+  corrid inspect --scheme snowflake-discord --json 175928847299117063
+  corrid inspect -- -V1StGXR8_Z5jdHi6BmyT    # an ID that starts with a dash`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			readings, err := idcli.Read(args[0], scheme)
+			switch {
+			case errors.Is(err, idcli.ErrNoReading):
+				cmd.PrintErrln("corrid:", err)
+				return exitNotFound
+			case err != nil:
+				return err
+			case asJSON:
+				return idcli.WriteJSON(cmd.OutOrStdout(), readings)
+			}
+			return idcli.WriteText(cmd.OutOrStdout(), readings)
+		},
+	}
+	addSchemeFlag(cmd, &scheme, "", "read the ID only as this `scheme`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, `print one JSON object, with any other readings in "alternatives"`)
+	return cmd
+}

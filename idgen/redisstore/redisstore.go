@@ -1,0 +1,160 @@
+// Package redisstore keeps the counter of a [sequence.Sequence] in Redis.
+//
+// Redis can forget increments that it has confirmed: it may restart empty or
+// from an old snapshot, or fail over to a replica that lags. A process that
+// has just started could not tell, so a [Counter] refuses to count on a server
+// that it has not been vouched for on. Call [Counter.Seed] once to begin. After
+// a restart it goes on by itself if the server syncs every write (appendonly
+// yes, appendfsync always); after any other restart, and after a failover, it
+// needs seeding again.
+package redisstore
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/corrid/corrid/idgen/sequence"
+)
+
+// A Counter is an integer at one key, advanced with INCRBY. It is safe for
+// concurrent use.
+type Counter struct {
+	client        redis.UniversalClient
+	keys          []string // the counter, and the server that it is vouched for on
+	trustRestarts bool
+}
+
+var _ sequence.Store = (*Counter)(nil)
+
+// An Option configures [NewCounter].
+type Option func(*Counter)
+
+// WithTrustedRestarts makes a counter go on after any restart or failover that
+// leaves its key in place, and use neither INFO nor CONFIG. It is for a service
+// that never loses a confirmed write. On any other, a process that has just
+// started can repeat numbers.
+func WithTrustedRestarts() Option { return func(c *Counter) { c.trustRestarts = true } }
+
+// NewCounter returns the counter at key. The client stays yours to close.
+func NewCounter(client redis.UniversalClient, key string, opts ...Option) *Counter {
+	c := &Counter{client: client, keys: []string{key, serverKey(key)}}
+	for _, opt := range opts {
+		opt(c)
+	}
+	return c
+}
+
+// serverKey returns a second key in the same cluster slot as key. The slot
+// comes from the first braces if they hold anything, or else the whole key.
+func serverKey(key string) string {
+	if _, rest, _ := strings.Cut(key, "{"); strings.Index(rest, "}") > 0 {
+		return key + ":server"
+	}
+	return "{" + key + "}:server"
+}
+
+// identify names this run of the server. run_id changes with every start, and
+// master_replid2 with every promotion, even back to a server that never stopped.
+const identify = `
+local function identify()
+	return string.match(redis.call('INFO', 'server'), 'run_id:(%x+)') .. '/' ..
+		string.match(redis.call('INFO', 'replication'), 'master_replid2:(%x+)')
+end
+local check = ARGV[1] == 'check'
+`
+
+// neverPromoted ends the name of a server that has not been a replica.
+const neverPromoted = "/0000000000000000000000000000000000000000"
+
+// claimScript adds ARGV[2], vouching first for the server if it is ARGV[3].
+// Counts travel as text, because Lua's numbers have only 53 bits.
+var claimScript = redis.NewScript(identify + `
+if redis.call('EXISTS', KEYS[1]) == 0 then return {'missing', ''} end
+if check then
+	local server, vouched = identify(), redis.call('GET', KEYS[2])
+	if not vouched then return {'missing', ''} end
+	if server ~= vouched then
+		if server ~= ARGV[3] then return {'restarted', server} end
+		redis.call('SET', KEYS[2], server)
+	end
+end
+redis.call('INCRBY', KEYS[1], ARGV[2])
+return {'claimed', redis.call('GET', KEYS[1])}`)
+
+// seedScript raises the counter to ARGV[2], and vouches for the server.
+var seedScript = redis.NewScript(identify + `
+local server = check and identify()
+redis.call('INCRBY', KEYS[1], 0) -- creates it, or fails if it is not an integer
+local count, least = redis.call('GET', KEYS[1]), ARGV[2]
+if string.sub(count, 1, 1) == '-' or #count < #least or (#count == #least and count < least) then
+	redis.call('SET', KEYS[1], least)
+end
+redis.call('PERSIST', KEYS[1])
+if check then redis.call('SET', KEYS[2], server) end
+return 'seeded'`)
+
+func (c *Counter) run(ctx context.Context, script *redis.Script, n int64, server string) *redis.Cmd {
+	mode := "check"
+	if c.trustRestarts {
+		mode = "trust"
+	}
+	return script.Run(ctx, c.client, c.keys, mode, n, server)
+}
+
+// Seed makes the counter usable, with first as its next number unless it is
+// already past that. It is your word that no number from first up was ever
+// issued, so call it by hand or from a migration, never when a service starts.
+func (c *Counter) Seed(ctx context.Context, first int64) error {
+	if first < 1 {
+		return c.wrap(fmt.Errorf("the first number must be at least 1, not %d", first))
+	}
+	return c.wrap(c.run(ctx, seedScript, first-1, "").Err())
+}
+
+// Claim takes exactly n numbers. It fails with [sequence.ErrBackwards] if the
+// counter needs seeding.
+func (c *Counter) Claim(ctx context.Context, n int64) (sequence.Range, error) {
+	n = max(n, 1)
+	last, err := c.add(ctx, n, "")
+	if err != nil {
+		return sequence.Range{}, c.wrap(err)
+	}
+	return sequence.Range{First: last - n + 1, Count: n}, nil
+}
+
+// add returns the counter after adding n. durable names a restarted server that
+// is known to have lost nothing.
+func (c *Counter) add(ctx context.Context, n int64, durable string) (int64, error) {
+	reply, err := c.run(ctx, claimScript, n, durable).StringSlice()
+	if err != nil {
+		return 0, err
+	}
+	switch outcome, value := reply[0], reply[1]; {
+	case outcome == "claimed":
+		return strconv.ParseInt(value, 10, 64)
+	case outcome == "missing":
+		return 0, fmt.Errorf("%w: it was never seeded, or Redis has lost it; seed it above every number issued", sequence.ErrBackwards)
+	case durable == "" && strings.HasSuffix(value, neverPromoted) && c.syncsEveryWrite(ctx):
+		return c.add(ctx, n, value)
+	default:
+		return 0, fmt.Errorf("%w: Redis has failed over, or restarted without appendfsync always, and is now server %s; "+
+			"seed the counter above every number issued", sequence.ErrBackwards, value)
+	}
+}
+
+// syncsEveryWrite is false too for a server that will not say.
+func (c *Counter) syncsEveryWrite(ctx context.Context) bool {
+	config := c.client.ConfigGet(ctx, "*append*").Val()
+	return config["appendonly"] == "yes" && config["appendfsync"] == "always" && config["no-appendfsync-on-rewrite"] == "no"
+}
+
+func (c *Counter) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("redisstore: counter %q: %w", c.keys[0], err)
+}

@@ -1,0 +1,45 @@
+// Package sqlstore keeps counters and worker numbers in PostgreSQL, MySQL or
+// MariaDB, through database/sql and a driver of your choice.
+//
+// [DB.Segment] and [NewAutoIncrement] give stores for package sequence, and
+// [DB.Workers] a source for package snowflake.
+//
+// Create the tables and rows once, by hand or from a migration. Were a service
+// to create them whenever it starts, an empty database put in place of the
+// real one would count from the beginning again instead of failing.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+)
+
+// A DB is a database that holds this package's tables. It is safe for
+// concurrent use.
+type DB struct {
+	pool *sql.DB
+	dialect
+}
+
+// PostgreSQL returns pool as a DB. The pool stays yours to close.
+func PostgreSQL(pool *sql.DB) *DB { return &DB{pool, postgres} }
+
+// MySQL returns pool, of MySQL or MariaDB, as a DB. The pool stays yours to close.
+func MySQL(pool *sql.DB) *DB { return &DB{pool, mysql} }
+
+// CreateTables creates leaf_alloc, for [DB.Segment], and corrid_worker, for
+// [DB.Workers], unless they exist.
+func (db *DB) CreateTables(ctx context.Context) error {
+	if err := db.createTable(ctx, "leaf_alloc", segmentColumns); err != nil {
+		return err
+	}
+	return db.createTable(ctx, "corrid_worker", db.idColumn+", "+workerColumns)
+}
+
+func (db *DB) createTable(ctx context.Context, table, columns string) error {
+	if _, err := db.pool.ExecContext(ctx, fmt.Sprintf(db.create, db.quoted(table), columns)); err != nil {
+		return fmt.Errorf("sqlstore: creating table %s: %w", table, err)
+	}
+	return nil
+}

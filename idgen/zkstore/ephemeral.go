@@ -1,0 +1,144 @@
+package zkstore
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+
+	"github.com/corrid/corrid/idgen"
+	"github.com/corrid/corrid/idgen/snowflake"
+	"github.com/corrid/corrid/internal/worker"
+)
+
+// abandonedAfter is how long after its lease a number is free even though a
+// session still holds it, as one does when the answer to a claim was lost.
+const abandonedAfter = time.Minute
+
+// Ephemeral returns a source that leases the lowest free number under root. An
+// ephemeral node marks it as held, so it is free again once its holder has
+// closed or lost its session.
+//
+// Safety does not rest on the session's timeout. Each number records the time
+// up to which its holder may mint, and the next holder starts after that. A
+// generator that cannot reach ZooKeeper stops when that time comes, and resumes
+// when it can, with another number if its own was taken.
+func Ephemeral(conn *zk.Conn, root string) snowflake.Source { return ephemeral{tree{conn, root}} }
+
+type ephemeral struct{ tree }
+
+func (e ephemeral) Claim(ctx context.Context, req snowflake.Request) (snowflake.Lease, error) {
+	acl, err := e.prepare(ctx, "ephemeral")
+	if err != nil {
+		return snowflake.Lease{}, e.wrap(err)
+	}
+	t := &tenancy{tree: e.tree, acl: acl, holder: rand.Text()}
+	for {
+		number, n, err := t.findFree(ctx, req)
+		if err == nil {
+			err = t.occupy(ctx, n, req.Now())
+		}
+		if err == nil {
+			t.path = n.path
+			return snowflake.Lease{Worker: number, After: n.Until(), Extend: t.extend, Release: t.release}, nil
+		}
+		if !raced(err) {
+			return snowflake.Lease{}, e.wrap(err)
+		}
+	}
+}
+
+// A tenancy is one claim on a reusable number.
+type tenancy struct {
+	tree
+	acl    []zk.ACL
+	holder string
+	path   string
+}
+
+// findFree returns the lowest number that can be used at once, or failing that
+// the free one whose last lease ends first.
+func (t *tenancy) findFree(ctx context.Context, req snowflake.Request) (int64, node, error) {
+	soonest, soonestNode := int64(-1), node{}
+	for number := range req.Workers {
+		n, err := t.readOrCreate(ctx, t.workers(strconv.FormatInt(number, 10)))
+		if err != nil {
+			return 0, node{}, err
+		}
+		idle := req.Now().Sub(time.UnixMilli(max(n.UntilMS, n.ReportedMS)))
+		switch {
+		case n.children > 0 && idle < abandonedAfter:
+		case !n.Until().After(req.Now()):
+			return number, n, nil
+		case soonest < 0 || n.UntilMS < soonestNode.UntilMS:
+			soonest, soonestNode = number, n
+		}
+	}
+	if soonest < 0 {
+		return 0, node{}, fmt.Errorf("%w: all %d worker numbers are held", idgen.ErrExhausted, req.Workers)
+	}
+	return soonest, soonestNode, nil
+}
+
+func (t *tenancy) readOrCreate(ctx context.Context, path string) (node, error) {
+	n, err := t.read(ctx, path)
+	if !errors.Is(err, zk.ErrNoNode) {
+		return n, err
+	}
+	unused := worker.NewRecord()
+	err = t.apply(ctx, &zk.CreateRequest{Path: path, Data: unused.Encode(), Acl: t.acl})
+	if errors.Is(err, zk.ErrNoNode) {
+		return node{}, errors.New("its nodes are being deleted")
+	}
+	if err != nil && !errors.Is(err, zk.ErrNodeExists) {
+		return node{}, err
+	}
+	return t.read(ctx, path)
+}
+
+func (t *tenancy) occupy(ctx context.Context, n node, now time.Time) error {
+	n.Holder = t.holder
+	n.Extend(now, n.Until())
+	return t.apply(ctx, append(vacate(n), t.mark(n))...)
+}
+
+func (t *tenancy) extend(ctx context.Context, now, until time.Time) error {
+	n, err := t.readOwn(ctx, t.path, t.holder)
+	if err != nil {
+		return t.wrap(err)
+	}
+	n.Extend(now, until)
+	if n.children == 0 { // The session expired, but no one took the number.
+		return t.wrap(t.apply(ctx, n.write(), t.mark(n)))
+	}
+	return t.wrap(t.apply(ctx, n.write()))
+}
+
+func (t *tenancy) release(ctx context.Context, last time.Time) error {
+	n, err := t.readOwn(ctx, t.path, t.holder)
+	if errors.Is(err, snowflake.ErrWorkerConflict) {
+		return nil
+	}
+	if err != nil {
+		return t.wrap(err)
+	}
+	n.Release(last)
+	return t.wrap(t.apply(ctx, vacate(n)...))
+}
+
+// mark returns the change that shows n as held for as long as the session lives.
+func (t *tenancy) mark(n node) *zk.CreateRequest {
+	return &zk.CreateRequest{Path: n.path + "/held", Acl: t.acl, Flags: zk.FlagEphemeral}
+}
+
+// vacate returns the changes that store n and remove any mark from it.
+func vacate(n node) []any {
+	if n.children == 0 {
+		return []any{n.write()}
+	}
+	return []any{n.write(), &zk.DeleteRequest{Path: n.path + "/held", Version: -1}}
+}
