@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -77,10 +76,8 @@ func (a *AutoIncrement) CreateTables(ctx context.Context) error {
 // Claim takes one number, whatever n is. It asks the next database as soon as
 // one fails or is slow, and returns the first answer.
 func (a *AutoIncrement) Claim(ctx context.Context, _ int64) (sequence.Range, error) {
-	var asking sync.WaitGroup
-	defer asking.Wait()
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	defer cancel() // which ends the attempts that lost
 
 	type answer struct {
 		claimed sequence.Range
@@ -89,17 +86,15 @@ func (a *AutoIncrement) Claim(ctx context.Context, _ int64) (sequence.Range, err
 	answers := make(chan answer, len(a.lanes))
 	var errs []error
 	for unasked := a.order(); len(errs) < len(a.lanes); {
-		var slow <-chan time.Time
 		if len(unasked) > 0 {
-			l := unasked[0]
-			asking.Go(func() {
+			go func(l *lane) {
 				claimed, err := l.claim(ctx)
 				answers <- answer{claimed, err}
-			})
-			unasked, slow = unasked[1:], time.After(failoverAfter)
+			}(unasked[0])
+			unasked = unasked[1:]
 		}
 		select {
-		case <-slow:
+		case <-timeToAsk(unasked):
 		case got := <-answers:
 			if got.err == nil {
 				return got.claimed, nil
@@ -116,13 +111,31 @@ func (a *AutoIncrement) order() []*lane {
 	first := a.turn.Add(1) - 1
 	for i := range uint64(len(a.lanes)) {
 		l := a.lanes[(first+i)%uint64(len(a.lanes))]
-		if failed := l.failed.Load(); failed != nil && time.Since(*failed) < shunFor {
+		if l.shunned() {
 			shunned = append(shunned, l)
 		} else {
 			sound = append(sound, l)
 		}
 	}
 	return append(sound, shunned...)
+}
+
+// timeToAsk delivers when the next lane should be asked as well. A shunned one
+// is left longer: cancelling an attempt costs its connection, and when all the
+// databases are slow every claim would cancel one.
+func timeToAsk(unasked []*lane) <-chan time.Time {
+	switch {
+	case len(unasked) == 0:
+		return nil
+	case unasked[0].shunned():
+		return time.After(shunFor)
+	}
+	return time.After(failoverAfter)
+}
+
+func (l *lane) shunned() bool {
+	failed := l.failed.Load()
+	return failed != nil && time.Since(*failed) < shunFor
 }
 
 func (l *lane) claim(ctx context.Context) (sequence.Range, error) {

@@ -34,7 +34,7 @@ type job struct {
 const (
 	jobVariable = "CORRID_TEST_JOB"
 	// clockStep is how far SIGUSR1 steps a child's clock back.
-	clockStep = 400 * time.Millisecond
+	clockStep = time.Second
 )
 
 func TestMain(m *testing.M) {
@@ -56,11 +56,6 @@ func (j job) run() {
 	var back atomic.Int64
 	steps := make(chan os.Signal, 1)
 	signal.Notify(steps, syscall.SIGUSR1)
-	go func() {
-		for range steps {
-			back.Add(int64(clockStep))
-		}
-	}()
 	life, stop := context.WithCancel(context.Background())
 	go func() { _, _ = io.Copy(io.Discard, os.Stdin); stop() }()
 
@@ -83,6 +78,11 @@ func (j job) run() {
 			ctx, cancel := context.WithTimeout(life, 200*time.Millisecond)
 			id, err = g.NewID(ctx)
 			cancel()
+		}
+		// The step follows an ID at once, so that no stall can hide it.
+		if err == nil && len(steps) > 0 {
+			<-steps
+			back.Add(int64(clockStep))
 		}
 		if err != nil {
 			id = fmt.Sprintf("! %q", err)
@@ -211,7 +211,7 @@ func (c *child) fails(want error) {
 		c.fleet.mu.Lock()
 		defer c.fleet.mu.Unlock()
 		if !strings.Contains(c.failed, want.Error()) {
-			return fmt.Errorf("no error with %q among:\n%s", want, c.failed)
+			return fmt.Errorf("no error with %q among:\n%s", want.Error(), c.failed)
 		}
 		c.failed = ""
 		return nil

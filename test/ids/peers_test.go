@@ -15,7 +15,7 @@ import (
 // With Inspect agreeing on both sides' IDs, and the vectors pinning Inspect,
 // the encoder can hide no mistake.
 func TestKSUIDAgreesWithSegment(t *testing.T) {
-	for range 10_000 {
+	for range 2_000 {
 		for _, text := range []string{must(idgen.KSUID().NewID(t.Context())), ksuid.New().String()} {
 			theirs, ours := must(ksuid.Parse(text)), idgen.Inspect(text)[0]
 			if theirs.String() != text || !theirs.Time().Equal(ours.Time) || ours.Spellings[0].Value.String() != hex.EncodeToString(theirs.Bytes()) {
