@@ -4,5 +4,6 @@
 // span's traceparent, and logs get its trace_id. This package adds the rest:
 // [TextMapPropagator] makes instrumented libraries carry the ID,
 // [SpanProcessor] puts the ID on every span, [IDGenerator] makes a new trace's
-// ID the same 128 bits as the ULID, and [Observer] counts where IDs come from.
+// ID the same 128 bits as the ULID, [Observer] counts where IDs come from,
+// and [ObserveGenerator] exports a generator's counters.
 package otelbridge
