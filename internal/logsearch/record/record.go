@@ -1,71 +1,129 @@
-// Package record reads log records.
+// Package record knows what logs look like: the envelopes that containers put
+// around lines, which lines start a record, and how each format writes its
+// time, level, service and message.
+//
+// A format is one row in textFormats or in keyedFormats.
 package record
 
 import (
 	"cmp"
-	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
 	"time"
-
-	"github.com/go-logfmt/logfmt"
-	"github.com/tidwall/gjson"
 )
 
 // A Record is one logged event.
 type Record struct {
-	Source                  string
-	Line                    int
-	Time                    time.Time // zero if unknown
-	Service, Level, Message string
-	Fields                  []Field
+	Source string
+	// Line is where the record starts, from 1. It is 0 if Source has no lines.
+	Line int
+	// Part tells apart the records of a line that holds many.
+	Part int
+
+	// Time is zero if the record has none.
+	Time time.Time
+	// Beside is, for a record with no time, the time of its neighbour in Source.
+	Beside  time.Time
+	Assumed Assumption
+
+	Service string
+	Level   string
+	Message string
+	// Fields are the fields other than those above, in the order logged.
+	Fields Fields
+	// Detail holds the continuation lines, such as a stack trace.
+	Detail []string
+	// Raw is the record as it was logged, with fragments rejoined and each
+	// line but the last ending in "\n".
+	Raw string
+
+	// Context marks a record that is shown only because it is next to a hit.
+	Context bool
 }
 
-// A Field is a key and its value.
+// SortTime returns the time that gives the record its place, or else zero.
+func (r *Record) SortTime() time.Time {
+	if r.Time.IsZero() {
+		return r.Beside
+	}
+	return r.Time
+}
+
+// Value returns the value of the field with one of the given names, which are
+// in the form that [FoldKey] gives. It also looks in the message, where text
+// formats keep their fields.
+func (r *Record) Value(names ...string) string {
+	for _, name := range names {
+		for _, f := range r.Fields {
+			if FoldKey(f.Key) == name {
+				return f.Value
+			}
+		}
+		for _, f := range NamedIDs(r.Message) {
+			if FoldKey(f.Key) == name {
+				return f.Value
+			}
+		}
+	}
+	return ""
+}
+
+// wrap fills in r from an outer layer. The outer time wins, since one clock
+// stamped it; in all else the program knows better than what collected its output.
+func (r *Record) wrap(outer Record) {
+	if !outer.Time.IsZero() {
+		r.Time, r.Assumed = outer.Time, outer.Assumed
+	} else if r.Time.IsZero() {
+		r.Assumed |= outer.Assumed
+	}
+	r.Service = cmp.Or(r.Service, outer.Service)
+	r.Level = cmp.Or(r.Level, outer.Level)
+	r.Fields = append(r.Fields, outer.Fields...)
+}
+
+// A Field is a key and its value. Keys of nested objects are joined with dots.
 type Field struct{ Key, Value string }
 
-// Parse reads a line of JSON or logfmt. Any other line becomes the message.
-func Parse(source string, line int, text string) Record {
-	r := Record{Source: source, Line: line}
-	for _, f := range fields(text) {
-		switch f.Key {
-		case "time", "ts":
-			r.Time = parseTime(f.Value)
-		case "level":
-			r.Level = strings.ToUpper(f.Value)
-		case "msg", "message":
-			r.Message = f.Value
-		case "service":
-			r.Service = f.Value
-		default:
-			r.Fields = append(r.Fields, f)
+// Fields is a list in which a key may repeat.
+type Fields []Field
+
+// Get returns the first value of key, or "".
+func (fields Fields) Get(key string) string {
+	for _, f := range fields {
+		if f.Key == key {
+			return f.Value
 		}
 	}
-	if r.Message == "" {
-		r.Message, r.Fields = text, nil
-	}
-	r.Service = cmp.Or(r.Service, strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)))
-	return r
+	return ""
 }
 
-func fields(text string) (all []Field) {
-	if strings.HasPrefix(text, "{") {
-		for key, value := range gjson.Parse(text).ForEach {
-			all = append(all, Field{key.Str, value.String()})
-		}
-		return all
+var keyPunctuation = strings.NewReplacer("_", "", "-", "", ".", "")
+
+// FoldKey returns what trace_id, traceId, TraceID and trace.id have in common.
+func FoldKey(key string) string { return strings.ToLower(keyPunctuation.Replace(key)) }
+
+var namedID = regexp.MustCompile(`([\w.-]*(?:id|Id|ID))(?:=|"?: ?)["']?([\w./+@|~{-](?:[\w.:/+=@|~{}-]*[\w=}])?)`)
+
+// NamedIDs returns what free text holds in the way of request_id=X and TraceID: X.
+func NamedIDs(text string) Fields {
+	const searched = 4096
+	text = text[:min(len(text), searched)]
+	if !strings.ContainsAny(text, "=:") {
+		return nil
 	}
-	pairs := logfmt.NewDecoderSize(strings.NewReader(text), len(text)+1)
-	for pairs.ScanRecord(); pairs.ScanKeyval(); {
-		all = append(all, Field{string(pairs.Key()), string(pairs.Value())})
+	var ids Fields
+	for _, m := range namedID.FindAllStringSubmatch(text, -1) {
+		ids = append(ids, Field{m[1], m[2]})
 	}
-	return all
+	return ids
 }
 
-func parseTime(text string) time.Time {
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
-		return time.UnixMicro(int64(seconds * 1e6))
+var colourCode = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
+
+// StripColours removes a terminal's colour and cursor codes.
+func StripColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
 	}
-	t, _ := time.Parse(time.RFC3339, text) // zero if it is not a time
-	return t
+	return colourCode.ReplaceAllString(text, "")
 }

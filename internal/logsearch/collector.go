@@ -1,0 +1,79 @@
+package logsearch
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/corrid/corrid/internal/logsearch/assemble"
+	"github.com/corrid/corrid/internal/logsearch/input"
+	"github.com/corrid/corrid/internal/logsearch/record"
+	"github.com/corrid/corrid/internal/logsearch/scan"
+)
+
+// A collector gathers what is found in one source.
+type collector struct {
+	path    string
+	records []record.Record
+	report  Report
+	index   map[position]int // into records
+}
+
+// A position tells a record from the others of its source.
+type position struct{ line, part int }
+
+// scan takes scanner to limit, passing each batch of hits to use.
+func (c *collector) scan(ctx context.Context, scanner *scan.Scanner, limit int64, use func([]scan.Hit)) error {
+	start, near, tooLong := scanner.Offset(), scanner.Near, len(scanner.TooLong)
+	var err error
+	for err == nil {
+		var hits []scan.Hit
+		hits, err = scanner.Next(limit)
+		if use(hits); ctx.Err() != nil {
+			break
+		}
+	}
+	c.report.Sources = 1
+	c.report.Bytes += scanner.Offset() - start
+	c.report.Near += scanner.Near - near
+	for _, line := range scanner.TooLong[tooLong:] {
+		c.fail(assemble.TooLong(line))
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (c *collector) assemble(assembler *assemble.Assembler, hits []scan.Hit) {
+	for _, hit := range hits {
+		c.add(assembler.Around(hit))
+	}
+}
+
+func (c *collector) add(found assemble.Found) {
+	c.report.Near += found.Near
+	c.report.OutOfRange += found.OutOfRange
+	if found.Clipped && len(found.Records) > 0 {
+		c.report.Clipped++
+	}
+	c.fail(found.Err)
+	for _, r := range found.Records {
+		at := position{r.Line, r.Part}
+		if i, ok := c.index[at]; ok {
+			c.records[i].Context = c.records[i].Context && r.Context
+			continue
+		}
+		if c.index == nil {
+			c.index = make(map[position]int)
+		}
+		c.index[at] = len(c.records)
+		c.records = append(c.records, r)
+	}
+}
+
+func (c *collector) fail(err error) {
+	if err != nil {
+		c.report.Problems = append(c.report.Problems, input.Problem{Path: c.path, Err: err})
+	}
+}

@@ -1,0 +1,160 @@
+// Package match finds IDs in bytes: every spelling in one pass, and with no
+// knowledge of lines or log formats.
+package match
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Options change what counts as a match.
+type Options struct {
+	// Substring accepts a match that a letter or digit touches.
+	Substring bool
+	// Exact leaves out the other spellings of a 128-bit ID.
+	Exact bool
+}
+
+// A Kind says what was found.
+type Kind uint8
+
+// The kinds of occurrence.
+const (
+	Whole  Kind = iota // an ID
+	Near               // an ID that is only part of a longer word
+	Marker             // one of the strings given to [Matcher.WithMarkers]
+)
+
+// An Occurrence is something found at buf[Start:End].
+type Occurrence struct {
+	Start, End int
+	Kind       Kind
+}
+
+// A needle is one string to look for.
+type needle struct {
+	text    []byte
+	anyCase bool
+	marker  bool
+}
+
+// A Matcher looks for a set of IDs. It is safe for concurrent use.
+type Matcher struct {
+	substring bool
+	needles   []needle
+	filters   []*filter
+}
+
+// New returns a Matcher for ids, which come from [Clean].
+func New(opts Options, ids ...string) *Matcher {
+	var needles []needle
+	for _, id := range ids {
+		for _, n := range spell(id, opts.Exact) {
+			if !slices.ContainsFunc(needles, func(have needle) bool { return have.equal(n.text) }) {
+				needles = append(needles, n)
+			}
+		}
+	}
+	return compile(opts.Substring, needles)
+}
+
+// WithMarkers returns a Matcher that finds markers as well, in the same pass.
+func (m *Matcher) WithMarkers(markers ...string) *Matcher {
+	needles := slices.Clone(m.needles)
+	for _, marker := range markers {
+		needles = append(needles, needle{text: []byte(marker), marker: true})
+	}
+	return compile(m.substring, needles)
+}
+
+func compile(substring bool, needles []needle) *Matcher {
+	m := &Matcher{substring: substring, needles: needles}
+	for group := range slices.Chunk(needles, filterNeedles) {
+		m.filters = append(m.filters, newFilter(group))
+	}
+	return m
+}
+
+// Margin is how many bytes [Matcher.Find] needs on each side of its range.
+func (m *Matcher) Margin() int {
+	longest := 0
+	for _, n := range m.needles {
+		longest = max(longest, len(n.text))
+	}
+	return longest + longestEscape
+}
+
+// Find appends to found, in order, the occurrences that belong to buf[from:to].
+// When a text is cut into ranges, each occurrence belongs to exactly one, as
+// long as buf reaches [Matcher.Margin] bytes beyond the range on both sides or
+// ends where the text does.
+func (m *Matcher) Find(found []Occurrence, buf []byte, from, to int) []Occurrence {
+	before := len(found)
+	for _, f := range m.filters {
+		for at := f.next(buf, from, to); at < to; at = f.next(buf, at+1, to) {
+			for _, n := range f.needles {
+				start := at - n.fingerprintAt()
+				if end := start + len(n.text); start >= 0 && end <= len(buf) && n.equal(buf[start:end]) {
+					found = append(found, Occurrence{start, end, m.kind(n, buf[:start], buf[end:])})
+				}
+			}
+		}
+	}
+	slices.SortFunc(found[before:], func(a, b Occurrence) int { return cmp.Compare(a.Start, b.Start) })
+	return found
+}
+
+func (m *Matcher) kind(n needle, before, after []byte) Kind {
+	switch {
+	case n.marker:
+		return Marker
+	case !m.substring && (endsInWord(before) || startsWord(after)):
+		return Near
+	default:
+		return Whole
+	}
+}
+
+// Count returns how often text holds one of the IDs whole, and how often only
+// as part of a longer word.
+func (m *Matcher) Count(text string) (whole, near int) {
+	for _, o := range m.Find(nil, []byte(text), 0, len(text)) {
+		switch o.Kind {
+		case Whole:
+			whole++
+		case Near:
+			near++
+		case Marker:
+		}
+	}
+	return whole, near
+}
+
+// Is reports whether value is one of the IDs and nothing more.
+func (m *Matcher) Is(value string) bool {
+	return slices.ContainsFunc(m.needles, func(n needle) bool {
+		return len(value) == len(n.text) && n.equal([]byte(value))
+	})
+}
+
+// Spellings lists what is looked for, in both cases where case is ignored.
+func (m *Matcher) Spellings() []string {
+	var all []string
+	for _, n := range m.needles {
+		text := string(n.text)
+		if all = append(all, text); n.anyCase {
+			all = append(all, strings.ToLower(text), strings.ToUpper(text))
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (n needle) equal(text []byte) bool {
+	if n.anyCase {
+		return len(text) == len(n.text) && bytes.EqualFold(text, n.text)
+	}
+	return bytes.Equal(text, n.text)
+}

@@ -1,0 +1,99 @@
+package match
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/google/uuid"
+	"github.com/oklog/ulid/v2"
+
+	"github.com/corrid/corrid/internal/w3c"
+)
+
+const (
+	// maxLen is generous: logs hold IDs that corrid itself would not carry.
+	maxLen = 1024
+	// minHexLen keeps a short business ID such as "AB12" from being taken for hex.
+	minHexLen = 8
+)
+
+// Clean returns the ID that a user means by text: without outer spaces, and the
+// trace ID if text is a traceparent.
+func Clean(text string) (string, error) {
+	id := strings.TrimSpace(text)
+	switch {
+	case id == "":
+		return "", errors.New("the ID is empty")
+	case len(id) > maxLen:
+		return "", fmt.Errorf("the ID is longer than %d bytes", maxLen)
+	case strings.ContainsFunc(id, unicode.IsControl):
+		return "", errors.New("the ID holds a line break or another control character")
+	}
+	if traceID, ok := TraceID(id); ok {
+		return traceID, nil
+	}
+	return id, nil
+}
+
+// TraceID returns the trace ID in a traceparent, which may have been copied
+// along with its header name.
+func TraceID(text string) (string, bool) {
+	text = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "traceparent"), ":= ")
+	parent, ok := w3c.ParseTraceparent(text)
+	if !ok {
+		return "", false
+	}
+	return parent.SpanContext().TraceID().String(), true
+}
+
+// spell lists the ways in which a log may have written id.
+func spell(id string, exact bool) []needle {
+	bits, is128 := parse128(id)
+	isHex := len(id) >= minHexLen && strings.Trim(id, "0123456789abcdefABCDEF") == ""
+	var needles []needle
+	switch {
+	case is128 && !exact:
+		for _, text := range []string{ulid.ULID(bits).String(), uuid.UUID(bits).String(), hex.EncodeToString(bits[:])} {
+			needles = append(needles, needle{text: []byte(text), anyCase: true})
+		}
+	case is128 || isHex:
+		needles = append(needles, needle{text: []byte(id), anyCase: true})
+	default:
+		for _, text := range escapedForms(id) {
+			needles = append(needles, needle{text: []byte(text)})
+		}
+	}
+	return needles
+}
+
+// parse128 reads a ULID, a UUID with or without braces, or 32 hex digits.
+func parse128(id string) ([16]byte, bool) {
+	if parsed, err := ulid.ParseStrict(id); err == nil {
+		return parsed, true
+	}
+	if strings.HasPrefix(id, "{") && strings.HasSuffix(id, "}") {
+		id = id[1 : len(id)-1]
+	}
+	parsed, err := uuid.Parse(id)
+	return parsed, err == nil && len(id) <= len(parsed.String()) // Parse skips any prefix of a longer one
+}
+
+// escapedForms returns id as it is, as JSON encoders write it, and as each of
+// those looks once Docker has put the line in a JSON string of its own.
+func escapedForms(id string) []string {
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	quoted := quote(id)
+	forms := []string{id}
+	for _, form := range []string{
+		quoted,
+		strings.ReplaceAll(quoted, "/", `\/`), // PHP, json-c
+		strings.ReplaceAll(quoted, "=", `\u003d`), // Gson
+		strings.ReplaceAll(quoted, "+", `\u002B`), // .NET
+	} {
+		forms = append(forms, form, quote(form))
+	}
+	return forms
+}

@@ -1,0 +1,163 @@
+// Package opensearch finds documents in OpenSearch and Elasticsearch, using only
+// what the two have in common.
+package opensearch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// requestTimeout bounds each request, so that a server that hangs is reported.
+const requestTimeout = 2 * time.Minute
+
+// Credentials say who is asking. The first of APIKey, Token and Username that
+// is set is used.
+type Credentials struct {
+	// APIKey is in the encoded form that Elasticsearch gives out.
+	APIKey string
+	// Token is a bearer token.
+	Token              string
+	Username, Password string
+}
+
+// Config says where to search.
+type Config struct {
+	URL string
+	// Pattern is a list of indices, separated by commas, with wildcards.
+	Pattern string
+	// TimeField is the field that a range of time applies to.
+	TimeField string
+	// Fields are where to look for the ID. None means all.
+	Fields      []string
+	Credentials Credentials
+}
+
+// An Index is a set of indices on one cluster.
+type Index struct {
+	config        Config
+	base          *url.URL
+	authorization string
+	client        *http.Client
+}
+
+// New checks config. It does not contact the server.
+func New(config Config) (*Index, error) {
+	base, err := url.Parse(config.URL)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		// Neither the URL nor err is quoted, since either may hold a password.
+		return nil, errors.New("the server's URL must look like https://host:9200")
+	}
+	if strings.Trim(config.Pattern, ". ") == "" {
+		return nil, errors.New("the index pattern is empty")
+	}
+	if password, _ := base.User.Password(); base.User != nil {
+		config.Credentials = Credentials{Username: base.User.Username(), Password: password}
+	}
+	return &Index{
+		config:        config,
+		base:          &url.URL{Scheme: base.Scheme, Host: base.Host, Path: base.Path},
+		authorization: config.Credentials.header(),
+		client: &http.Client{
+			Timeout: requestTimeout,
+			// Following a redirect would turn the search into a GET with no query.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}
+
+// String names the indices and the server, without credentials.
+func (x *Index) String() string { return x.config.Pattern + " at " + x.base.String() }
+
+// TimeField returns the field that holds a document's time.
+func (x *Index) TimeField() string { return x.config.TimeField }
+
+func (c Credentials) header() string {
+	switch {
+	case c.APIKey != "":
+		return "ApiKey " + strings.TrimSpace(c.APIKey)
+	case c.Token != "":
+		return "Bearer " + strings.TrimSpace(c.Token)
+	case c.Username != "":
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(c.Username+":"+c.Password))
+	default:
+		return ""
+	}
+}
+
+// call sends body as JSON to path, which is escaped already, and returns the reply.
+func (x *Index) call(ctx context.Context, method, path string, body object) ([]byte, error) {
+	payload, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(x.base.String(), "/")+path, bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if x.authorization != "" {
+		req.Header.Set("Authorization", x.authorization)
+	}
+	resp, err := x.client.Do(req)
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("no answer: %w", urlErr.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(resp.Body)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the answer was cut short: %w", err)
+	case resp.StatusCode != http.StatusOK || gjson.GetBytes(reply, "error").Exists():
+		return nil, fmt.Errorf("%s: %s", resp.Status, x.explain(resp, reply))
+	default:
+		return reply, nil
+	}
+}
+
+// explain returns the cause that a failed reply gives. Its error is an object or
+// a string, or it comes from a proxy and is not JSON at all.
+func (x *Index) explain(resp *http.Response, reply []byte) string {
+	cause := gjson.GetBytes(reply, "error")
+	if root := cause.Get("root_cause.0"); root.Exists() {
+		cause = root
+	}
+	text := cmp.Or(describe(cause), strings.Join(strings.Fields(string(reply)), " "), resp.Header.Get("Location"), "no reason given")
+	return x.quote(text)
+}
+
+func describe(cause gjson.Result) string {
+	if reason := cause.Get("reason"); reason.Type == gjson.String {
+		return strings.TrimSuffix(reason.Str+" ("+cause.Get("type").Str+")", " ()")
+	}
+	return cause.String()
+}
+
+// quote makes a server's words fit for an error: short, and without the
+// credentials, which some servers repeat.
+func (x *Index) quote(text string) string {
+	const longest = 300
+	_, sent, _ := strings.Cut(x.authorization, " ")
+	for _, secret := range []string{sent, x.config.Credentials.Password} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
+	}
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return text
+}

@@ -1,0 +1,131 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Role is the part that a line can play in a record, judged by itself.
+type Role uint8
+
+// The roles.
+const (
+	// Plain text may be a record, or more of the message before it.
+	Plain Role = iota
+	// A Header starts a record of text, whose message may run over many lines.
+	Header
+	// A Keyed line is a record in JSON or logfmt. Only a stack trace can follow.
+	Keyed
+	// A Continuation is indented, blank, or part of a stack trace.
+	Continuation
+)
+
+// traceLine matches the lines of a stack trace that are not indented.
+var traceLine = header(strings.Join([]string{
+	// Go
+	`panic: |fatal error: |goroutine \d+ .*\[|created by |runtime stack:|\[signal |exit status \d+$|\.\.\.`,
+	`(?:[\w.~@%-]+/)*[\w~@%-]+\.[\w(*][\w.()*\[\]·-]*(?:\(.*\))?$|panic\(.*\)$`,
+	// Python
+	`Traceback \(most recent|During handling of|The above exception|Stack \(most recent|KeyboardInterrupt$`,
+	// Java, .NET, Node, PHP, Rust
+	`Caused by:|Suppressed:|Exception in thread |Unhandled exception|---> |--- End of |at \S+ ?\(|Stack trace:|stack backtrace:|#\d+ [/{\[]`,
+	// The name of an exception, in any of them
+	`(?:[\w$]+(?:\.|::|\\))*(?:[A-Z][\w$]*)?(?:Error|Exception|Throwable)(?: [(\[]\w+[)\]])?(?::|$)`,
+	`(?:[a-z_][\w$]*\.)+[A-Z][\w$.]*(?::|$)`,
+	// What is not indented in JSON and XML
+	`"[^"]*" ?: |[\]}][\]}),;]*$|</[\w:.-]+>$`,
+}, "|"))
+
+// exceptionLine matches the line that ends a Python traceback. Prose looks much
+// the same, so it counts only after an indented line.
+var exceptionLine = header(`[A-Z][a-z]+(?:[A-Z][a-z]*)+(?:: |$)|(?:[a-z_]\w*\.)+\w+: `)
+
+// RoleOf returns the role of a line's text. It calls previous, if it needs to,
+// for the text of the line before in the same stream.
+func RoleOf(text string, previous func() string) Role {
+	// One space is padding, as before a level that is aligned to the right.
+	text = strings.TrimPrefix(text, " ")
+	head := text[:min(len(text), longestHeader)]
+	switch {
+	case isJSON(text) || isBatch(text):
+		return Keyed
+	case head == "" || head[0] == ' ' || head[0] == '\t':
+		if _, _, ok := cutHeader(strings.TrimLeft(head, " ")); ok && startsWithLevel(strings.TrimLeft(head, " ")) {
+			return Header
+		}
+		return Continuation
+	case isLogfmt(text):
+		return Keyed
+	case !isDigit(head[0]) && traceLine.MatchString(head):
+		return Continuation
+	case hasHeader(head):
+		return Header
+	case exceptionLine.MatchString(head) && strings.HasPrefix(previous(), "  "):
+		return Continuation
+	default:
+		return Plain
+	}
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func hasHeader(text string) bool {
+	_, _, ok := cutHeader(text)
+	return ok || clockOnly.MatchString(text) || startsWithLevel(text)
+}
+
+func startsWithLevel(text string) bool {
+	_, cut := findLevel(text)
+	return cut > 0
+}
+
+func isLogfmt(text string) bool {
+	return slices.ContainsFunc(logfmtFields(text), func(f Field) bool {
+		return timeKeys[f.Key] || levelKeys[f.Key] || messageKeys[f.Key]
+	})
+}
+
+// IsRecordObject reports whether a JSON object is a log record, as opposed to
+// data that a record's message goes on to show.
+func IsRecordObject(object string) bool {
+	var level, message bool
+	for _, f := range jsonFields(object) {
+		if timeKeys[f.Key] || f.Key == "__REALTIME_TIMESTAMP" || f.Key == otlpKey {
+			return true
+		}
+		level, message = level || levelKeys[f.Key], message || messageKeys[f.Key]
+	}
+	return level && message
+}
+
+// longToken matches what could be a ULID, KSUID, UUID or trace ID.
+var longToken = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[[:alnum:]]{20,}`)
+
+// NameDifferentIDs reports whether two texts name IDs of the same kind and have
+// none in common, as lines of two requests would.
+func NameDifferentIDs(a, b string) bool {
+	differ := false
+	theirs := idsIn(b)
+	for _, ours := range idsIn(a) {
+		for _, other := range theirs {
+			if ours.Value == other.Value {
+				return false
+			}
+			differ = differ || ours.Key == other.Key
+		}
+	}
+	return differ
+}
+
+// idsIn returns the IDs in text, each under its name or else under its shape.
+func idsIn(text string) Fields {
+	text = text[:min(len(text), longestHeader)]
+	ids := NamedIDs(text)
+	for _, token := range longToken.FindAllString(text, -1) {
+		if strings.ContainsAny(token, "0123456789") {
+			ids = append(ids, Field{strings.Repeat("x", len(token)), token})
+		}
+	}
+	return ids
+}

@@ -1,0 +1,137 @@
+package record
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A textFormat describes the header that a logger puts before its message.
+//
+// The groups time, level, priority (syslog's) and service fill those parts of
+// the record, and any other named group becomes a field. The time group need
+// only mark where a time starts, in any of timeSpellings; if it is empty the
+// header ends where the time does. A level is also found in the message's
+// first few words.
+type textFormat struct {
+	name   string
+	header *regexp.Regexp
+}
+
+func header(pattern string) *regexp.Regexp { return compileAnchored(pattern)[0] }
+
+// textFormats are tried in order, so the more particular come first.
+var textFormats = []textFormat{
+	{"zap console", header(`(?P<time>[\d][^\t]+)\t(?P<level>[A-Za-z]+)\t(?:(?:(?P<logger>[^\t]+)\t)?(?P<caller>[^\t ]+:\d+)\t)?`)},
+	{"Spring Boot", header(`(?P<time>\d\S+(?: \S+)?) +(?P<level>[A-Z]+) (?:\[(?P<service>[^,\]]*),(?P<trace_id>\w*),[^\]]*\] )?(?P<pid>\d+) --- ` +
+		`(?:\[(?P<service>[^\]]*)\] )?\[ *(?P<thread>[^\]]*)\] (?:\[(?: *|(?P<trace_id>[^\]]+)-(?P<span_id>\w+))\] )?(?P<logger>\S+) +: `)},
+	{"klog", header(`(?P<level>[IWEF])(?P<time>\d{4,8} [\d:.]+) +(?P<pid>\d+) (?P<caller>[^ \]]+)\] ?`)},
+	{"syslog 5424", header(`<(?P<priority>\d+)>1 (?P<time>\S+) (?P<host>\S+) (?P<service>\S+) (?P<pid>\S+) (?P<msgid>\S+) ` +
+		`(?:-|(?P<data>(?:\[(?:[^\]\\]|\\.)*\])+))? ?\x{feff}?`)},
+	{"syslog 3164", header(`(?:<(?P<priority>\d+)>)?(?P<time>[A-Z][a-z]{2} +\d+ [\d:.]+|\d\S+T\S+[+-]\d\d:?\d\d) ` +
+		`(?P<host>[\w.:-]+) (?P<service>[^\s:\[]+)(?:\[(?P<pid>\d+)\])?:(?: |$)`)},
+	{"nginx, Apache", header(`(?P<client>\S+(?:,? \S+)??) \S+ (?P<user>\S+) \[(?P<time>\d[^\]]+)\] `)},
+	{"Ruby", header(`[DIWEF], \[(?P<time>\S+) #(?P<pid>\d+)\] +(?P<level>[A-Z]+) -- (?P<service>[^\s:]*): `)},
+	{"Unix time first", header(`\[?(?P<time>1\d{9}(?:\.\d+|(?:\d{3}){0,3}))\]?[ \t]`)},
+	{"time first: Go log, Python, Envoy", header(`(?:<(?P<priority>\d+)>)?["\[]?(?P<time>)`)},
+	{"level first", header(`\[?(?P<level>[A-Z]{3,8}) *\]?[ :|\t-]*\[?(?P<time>)`)},
+	{"tags first", header(`(?P<tags>(?:\[[^\]]*\] ?)*\[[^\d\]][^\]]*\]|[a-z\d][\w.:/-]*) +\[?(?P<time>)`)},
+}
+
+// longestHeader keeps patterns away from the bulk of a long line.
+const longestHeader = 1024
+
+// separators are what loggers put between the parts of a header.
+const separators = " \t|:-,;"
+
+// cutHeader returns the named parts of the header that text starts with, and
+// what follows it.
+func cutHeader(text string) (parts Fields, rest string, ok bool) {
+	head := text[:min(len(text), longestHeader)]
+	for _, format := range textFormats {
+		match := format.header.FindStringSubmatchIndex(head)
+		if match == nil {
+			continue
+		}
+		parts, rest = namedGroups(format.header, head, match), text[match[1]:]
+		if isLevel(parts.Get("host")) {
+			continue
+		}
+		if stamp := parts.Get("time"); stamp != "" {
+			if _, length := cutTime(stamp); length > 0 || epoch.MatchString(stamp) || stamp == "-" {
+				return parts, rest, true
+			}
+			continue
+		}
+		if _, length := cutTime(rest); length > 0 {
+			parts = append(parts, Field{"time", rest[:length]})
+			return parts, strings.TrimLeft(strings.TrimLeft(rest[length:], `]"`), separators), true
+		}
+	}
+	return nil, text, false
+}
+
+// fromHeader makes a record of the parts that cutHeader returns.
+func (p *Parser) fromHeader(parts Fields) Record {
+	var r Record
+	for _, part := range parts {
+		if part.Value == "" || part.Value == "-" {
+			continue
+		}
+		switch part.Key {
+		case "time":
+			r.Time, r.Assumed = p.Parse(part.Value)
+		case "level":
+			r.Level = parseLevel(part.Value)
+		case "priority":
+			r.Level = syslogLevel(part.Value)
+		case "service":
+			r.Service = part.Value
+		case "data":
+			r.Fields = append(r.Fields, syslogData(part.Value)...)
+		default:
+			r.Fields = append(r.Fields, part)
+		}
+	}
+	return r
+}
+
+var (
+	syslogParam    = regexp.MustCompile(`([^\s="\]]+)="((?:[^"\\]|\\.)*)"`)
+	syslogUnescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\]`, `]`)
+)
+
+// syslogData reads the structured data of RFC 5424, section 6.3.
+func syslogData(data string) Fields {
+	var fields Fields
+	for _, m := range syslogParam.FindAllStringSubmatch(data, -1) {
+		fields = append(fields, Field{m[1], syslogUnescape.Replace(m[2])})
+	}
+	return fields
+}
+
+// clockOnly matches a header that has a time of day but no date.
+var clockOnly = header(`\[?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?|[AP]M)\]?[ \t]`)
+
+// fromMessage makes a record of free text. It takes out a level at the start,
+// and the fields that zap and klog put at the end.
+func fromMessage(text string, wantLevel bool) Record {
+	r := Record{Message: text}
+	if wantLevel {
+		rest := text[len(clockOnly.FindString(text[:min(len(text), longestTime)])):]
+		rest = strings.TrimLeft(rest, " ")
+		var cut int
+		if r.Level, cut = findLevel(rest); cut > 0 {
+			r.Message = strings.TrimLeft(rest[cut:], separators)
+		}
+	}
+	if message, object, ok := strings.Cut(r.Message, "\t{"); ok && isJSON("{"+object) && strings.HasSuffix(object, "}") {
+		r.Message, r.Fields = message, jsonFields("{"+object)
+	} else if quoted, err := strconv.QuotedPrefix(r.Message); err == nil {
+		if fields := logfmtFields(strings.TrimPrefix(r.Message[len(quoted):], " ")); fields != nil {
+			r.Message, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
+			r.Fields = fields
+		}
+	}
+	return r
+}

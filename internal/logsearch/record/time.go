@@ -1,0 +1,244 @@
+package record
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An Assumption is a set of things that a record's time left unsaid.
+type Assumption uint8
+
+// What a time can leave unsaid.
+const (
+	NoZone Assumption = 1 << iota
+	NoYear
+	// NoDateOrder is for a date such as 01/03/2026. It is not guessed at, so
+	// the record has no time.
+	NoDateOrder
+)
+
+// A DateOrder says how to read a date such as 01/03/2026.
+type DateOrder uint8
+
+// The date orders. With none given, a date is read if only one of them fits it.
+const (
+	DayFirst DateOrder = iota + 1
+	MonthFirst
+)
+
+// A Calendar supplies what logged times leave out.
+type Calendar struct {
+	// Zone is the zone of a time that names none. Nil means UTC.
+	Zone  *time.Location
+	Order DateOrder
+	// Written is when the log was last written to, which gives the year.
+	Written time.Time
+}
+
+const (
+	weekdayPattern = `(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?`
+	monthPattern   = `(?P<month>(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)`
+	clockPattern   = `(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?(?: ?(?P<half>[AaPp])[Mm]\b)?`
+	zonePattern    = `(?: ?(?:UTC|GMT)?(?P<offset>[+-]\d\d:?\d\d)\b|(?P<offset>[+-]\d\d)\b|` +
+		` ?(?P<zone>[Zz]|UTC|GMT|[WCE]ES?T|[EMP][SD]T|JST|KST|MSK|AE[SD]T|NZ[SD]T)\b)?`
+	// longestTime is more than any time takes.
+	longestTime = 64
+)
+
+// timeSpellings are tried in order. Groups a and b are a day and a month, in
+// an order that the spelling does not settle.
+var timeSpellings = compileAnchored(
+	// 2026-03-01T12:00:00.120Z, 2026/03/01 12:00:00, and Gin's 2026/03/01 - 12:00:00
+	`(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[Tt_]|,? +| - )`+clockPattern+zonePattern,
+	// 20260301T120000Z
+	`(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)T(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?`+zonePattern,
+	// 01/Mar/2026:12:00:00 +0000, 01-Mar-2026 12:00:00.120, and Sun, 01 Mar 2026 12:00:00 GMT
+	weekdayPattern+`(?P<day>\d\d?)[-/ ]`+monthPattern+`[-/ ](?P<year>\d{4}|\d\d),?[: ]`+clockPattern+zonePattern,
+	// Mar 1, 2026 12:00:00 PM
+	weekdayPattern+monthPattern+` +(?P<day>\d\d?),? (?P<year>\d{4}),? (?:@ |at )?`+clockPattern+zonePattern,
+	// Mar  1 12:00:00, and Sun Mar 01 12:00:00.120 2026
+	weekdayPattern+monthPattern+` +(?P<day>\d\d?) `+clockPattern+zonePattern+`(?: (?P<year>20\d\d)\b)?`,
+	// 01.03.2026 12:00:00
+	`(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}),? `+clockPattern+zonePattern,
+	// 01/03/2026 12:00:00
+	`(?P<a>\d\d?)[-/](?P<b>\d\d?)[-/](?P<year>\d{4}|\d\d),?[ T]`+clockPattern+zonePattern,
+	// klog's 0301 12:00:00.120000, with or without a year
+	`(?P<year>\d{4})?(?P<month>\d\d)(?P<day>\d\d) `+clockPattern,
+)
+
+// zoneHours holds the zone names that mean one thing. CST, IST and BST do not.
+var zoneHours = map[string]int{
+	"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3,
+	"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+	"EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
+}
+
+func compileAnchored(patterns ...string) []*regexp.Regexp {
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		compiled[i] = regexp.MustCompile(`^(?:` + pattern + `)`)
+	}
+	return compiled
+}
+
+// namedGroups returns the named groups of re that took part in a match.
+func namedGroups(re *regexp.Regexp, text string, match []int) Fields {
+	groups := make(Fields, 0, re.NumSubexp())
+	for i, name := range re.SubexpNames() {
+		if name != "" && match[2*i] >= 0 {
+			groups = append(groups, Field{name, text[match[2*i]:match[2*i+1]]})
+		}
+	}
+	return groups
+}
+
+// cutTime returns the parts and the length of the time that text starts with,
+// or a length of 0.
+func cutTime(text string) (parts Fields, length int) {
+	text = text[:min(len(text), longestTime)]
+	if !strings.ContainsAny(text, "0123456789") {
+		return nil, 0
+	}
+	for _, re := range timeSpellings {
+		if match := re.FindStringSubmatchIndex(text); match != nil {
+			return namedGroups(re, text, match), match[1]
+		}
+	}
+	return nil, 0
+}
+
+// Parse reads the time that text starts with, or text as a Unix time. The time
+// is zero if there is none.
+func (c Calendar) Parse(text string) (time.Time, Assumption) {
+	text = strings.TrimSpace(text)
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t.UTC(), 0
+	}
+	if t, ok := parseEpoch(text); ok {
+		return t, 0
+	}
+	if parts, length := cutTime(text); length > 0 {
+		return c.resolve(parts)
+	}
+	return time.Time{}, 0
+}
+
+var epoch = regexp.MustCompile(`^(\d+)(?:\.(\d*))?(?:[eE]\+?(\d\d?))?$`)
+
+// parseEpoch reads seconds, milliseconds, microseconds or nanoseconds since
+// 1970, which differ in length for any time from 1973 to 2286. It works on the
+// digits because a float64 cannot hold them all.
+func parseEpoch(text string) (time.Time, bool) {
+	m := epoch.FindStringSubmatch(text)
+	if m == nil {
+		return time.Time{}, false
+	}
+	whole := len(m[1]) + number(m[3])
+	if whole < 9 || whole > 19 || whole%3 == 2 || m[1][0] == '0' {
+		return time.Time{}, false
+	}
+	digits := m[1] + m[2] + strings.Repeat("0", 19)
+	point := 9 + whole%3
+	seconds, err := strconv.ParseInt(digits[:point], 10, 64)
+	return time.Unix(seconds, int64(nanoseconds(digits[point:]))).UTC(), err == nil
+}
+
+func (c Calendar) resolve(parts Fields) (time.Time, Assumption) {
+	month, day, ok := c.monthAndDay(parts)
+	if !ok {
+		return time.Time{}, NoDateOrder
+	}
+	hour, minute, second := number(parts.Get("hour")), number(parts.Get("minute")), number(parts.Get("second"))
+	switch strings.ToUpper(parts.Get("half")) {
+	case "A":
+		hour %= 12
+	case "P":
+		hour = hour%12 + 12
+	}
+	if hour > 24 || minute > 59 || second > 60 {
+		return time.Time{}, 0
+	}
+	zone, assumed := c.zone(parts)
+	first, last := number(parts.Get("year")), time.Time{}
+	switch len(parts.Get("year")) {
+	case 0:
+		assumed |= NoYear
+		last = c.latest()
+		first = last.In(zone).Year()
+	case 2:
+		first += 2000
+	}
+	for year := first; year >= first-8; year-- { // 29 February can be eight years back
+		t := time.Date(year, time.Month(month), day, hour, minute, second, nanoseconds(parts.Get("fraction")), zone)
+		exists := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Month() == time.Month(month)
+		switch {
+		case exists && (last.IsZero() || !t.After(last)):
+			return t.UTC(), assumed
+		case last.IsZero():
+			return time.Time{}, 0
+		}
+	}
+	return time.Time{}, 0
+}
+
+// latest returns the latest time that a record of the log can show. Unless the
+// zone is known, that is ahead of when it was written by as much as any zone is;
+// otherwise the last hours of a log from east of UTC would fall a year back.
+func (c Calendar) latest() time.Time {
+	if c.Zone == nil {
+		return c.Written.Add(14 * time.Hour)
+	}
+	return c.Written.Add(2 * time.Second) // file systems round the time down
+}
+
+func (c Calendar) monthAndDay(parts Fields) (month, day int, ok bool) {
+	if name := parts.Get("month"); len(name) >= 3 {
+		const names = "jan feb mar apr may jun jul aug sep oct nov dec"
+		return strings.Index(names, strings.ToLower(name[:3]))/4 + 1, number(parts.Get("day")), true
+	} else if name != "" {
+		return number(name), number(parts.Get("day")), true
+	}
+	switch a, b := number(parts.Get("a")), number(parts.Get("b")); {
+	case a > 12 || a == b || b <= 12 && c.Order == DayFirst:
+		return b, a, true
+	case b > 12 || c.Order == MonthFirst:
+		return a, b, true
+	default:
+		return 0, 0, false
+	}
+}
+
+func (c Calendar) zone(parts Fields) (*time.Location, Assumption) {
+	if offset := parts.Get("offset"); offset != "" {
+		return time.FixedZone("", offsetSeconds(offset)), 0
+	}
+	if hours, ok := zoneHours[strings.ToUpper(parts.Get("zone"))]; ok {
+		return time.FixedZone("", hours*3600), 0
+	}
+	if c.Zone != nil {
+		return c.Zone, NoZone
+	}
+	return time.UTC, NoZone
+}
+
+// offsetSeconds reads +01, +0100 or +01:00.
+func offsetSeconds(offset string) int {
+	seconds := number(offset[1:3])*3600 + number(strings.TrimPrefix(offset[3:], ":"))*60
+	if offset[0] == '-' {
+		return -seconds
+	}
+	return seconds
+}
+
+// number reads digits that a pattern has matched. No digits are 0.
+func number(digits string) int {
+	n := 0
+	for _, digit := range digits {
+		n = n*10 + int(digit-'0')
+	}
+	return n
+}
+
+func nanoseconds(fraction string) int { return number((fraction + "000000000")[:9]) }
