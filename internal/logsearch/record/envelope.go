@@ -64,11 +64,6 @@ func Join(fragments []Line) Line {
 	return line
 }
 
-func rfc3339(text string) time.Time {
-	t, _ := time.Parse(time.RFC3339, text) // zero for text that is no time
-	return t.UTC()
-}
-
 // unwrapDocker reads Docker's json-file format, in which a fragment is a log
 // value that does not end its line.
 func unwrapDocker(raw string) (Line, bool) {

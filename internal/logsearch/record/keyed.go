@@ -25,6 +25,7 @@ type keyedFormat struct {
 var keyedFormats = []keyedFormat{
 	{name: "ECS, Logstash", time: "@timestamp", level: "log.level", service: "service.name"},
 	{name: "Serilog", time: "@t", level: "@l", service: "Application", message: "@m @mt", when: hasKey("@t"), defaultLevel: Info},
+	{name: "Monolog", time: "datetime", level: "level_name", when: hasKey("level_name")},
 	{name: "slog, logrus", time: "time", level: "level", service: "service", message: "msg"},
 	{name: "zap", time: "ts"},
 	{name: "zerolog", message: "message"},
@@ -38,13 +39,12 @@ var keyedFormats = []keyedFormat{
 	{name: "Python", time: "asctime", level: "levelname", message: "event"},
 	{name: "log4j", time: "timeMillis"},
 	{name: "log15, MongoDB", time: "t t.$date", level: "lvl"},
-	{name: "Monolog", time: "datetime", level: "level_name"},
 	{name: "hclog", level: "@level", service: "@module", message: "@message"},
 	{name: "GELF", message: "short_message"},
 	{name: "nginx, Envoy", time: "time_iso8601 time_local start_time"},
 	{name: "OpenTelemetry", level: "severityText severity_text", service: "resource.service.name serviceName", message: "body"},
 	{name: "Fluent Bit", time: "date", service: "kubernetes.container_name", message: "log"},
-	{name: "others", time: "_time eventTime", level: "loglevel log_level", service: "service_name app application"},
+	{name: "others", time: "datetime _time eventTime", level: "loglevel log_level", service: "service_name app application"},
 }
 
 // The keys of keyedFormats that say a text is a record.

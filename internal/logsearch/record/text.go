@@ -54,7 +54,7 @@ func cutHeader(text string) (parts Fields, rest string, ok bool) {
 			continue
 		}
 		parts, rest = namedGroups(format.header, head, match), text[match[1]:]
-		if isLevel(parts.Get("host")) {
+		if level := parts.Get("level"); len(level) > 1 && !isLevel(level) || isLevel(parts.Get("host")) {
 			continue
 		}
 		if stamp := parts.Get("time"); stamp != "" {

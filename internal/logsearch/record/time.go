@@ -113,8 +113,8 @@ func cutTime(text string) (parts Fields, length int) {
 // is zero if there is none.
 func (c Calendar) Parse(text string) (time.Time, Assumption) {
 	text = strings.TrimSpace(text)
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t.UTC(), 0
+	if t := rfc3339(text); !t.IsZero() {
+		return t, 0
 	}
 	if t, ok := parseEpoch(text); ok {
 		return t, 0
@@ -123,6 +123,19 @@ func (c Calendar) Parse(text string) (time.Time, Assumption) {
 		return c.resolve(parts)
 	}
 	return time.Time{}, 0
+}
+
+func rfc3339(text string) time.Time {
+	t, _ := time.Parse(time.RFC3339, text) // zero for text that is no time
+	return plausible(t)
+}
+
+// plausible returns t in UTC, or zero for a year that only a placeholder has.
+func plausible(t time.Time) time.Time {
+	if t = t.UTC(); t.Year() < 1900 || t.Year() > 9000 {
+		return time.Time{}
+	}
+	return t
 }
 
 var epoch = regexp.MustCompile(`^(\d+)(?:\.(\d*))?(?:[eE]\+?(\d\d?))?$`)
@@ -174,7 +187,7 @@ func (c Calendar) resolve(parts Fields) (time.Time, Assumption) {
 		t := time.Date(year, time.Month(month), day, hour, minute, second, nanoseconds(parts.Get("fraction")), zone)
 		exists := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Month() == time.Month(month)
 		switch {
-		case exists && (last.IsZero() || !t.After(last)):
+		case exists && (last.IsZero() || !t.After(last)) && !plausible(t).IsZero():
 			return t.UTC(), assumed
 		case last.IsZero():
 			return time.Time{}, 0

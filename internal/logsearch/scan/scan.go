@@ -5,7 +5,6 @@ package scan
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -161,8 +160,8 @@ func (r *reader) close() { buffers.Put(r.buffer) }
 func (r *reader) scan(c *chunk) {
 	from := int(min(int64(r.margin), c.offset))
 	n, err := r.text.ReadAt((*r.buffer)[:from+c.size+r.margin], c.offset-int64(from))
-	if n < from+c.size || err != nil && !errors.Is(err, io.EOF) {
-		c.size, c.err = min(c.size, max(0, n-from)), err
+	if n < from+c.size {
+		c.size, c.err = max(0, n-from), err
 	}
 	if c.size == 0 {
 		return

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/corrid/corrid/test/internal/cli"
+	"github.com/corrid/corrid/test/servers"
+)
+
+const (
+	grepLogSize = 500_000_000
+	// grepID is in grepHits records, which are spread through the log.
+	grepID   = "01KJMMA2G0E8X7ZQ4T9V3B5N6R"
+	grepHits = 20
+)
+
+func init() {
+	register(
+		comparison{
+			name: "grep, 500 MB of JSON", peer: "rg -Fn",
+			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, grepLog(tb), "-Fn") },
+			must:  limits{ratio(1.0)}, aim: limits{ratio(0.6)},
+		},
+		comparison{
+			name: "grep, the same gzipped", peer: "rg -Fnz",
+			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, gzipped(tb, grepLog(tb)), "-Fnz") },
+			must:  limits{ratio(0.5)}, aim: limits{ratio(0.25)},
+		},
+		comparison{
+			name:  "grep, peak memory at 500 MB",
+			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, grepLog(tb)), nil },
+			must:  limits{atMost(100)},
+		},
+		comparison{
+			name:  "grep, peak memory at 5 GB",
+			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, repeated(tb, grepLog(tb), 10)), nil },
+			must:  limits{atMost(100)},
+		},
+	)
+}
+
+// grepAgainstRipgrep first checks that both programs find every hit, which
+// also brings the file into the page cache.
+func grepAgainstRipgrep(tb testing.TB, path, ripgrepFlags string) (ours, theirs trial) {
+	corrid := []string{cli.Build(tb), "grep", grepID, path}
+	ripgrep := []string{servers.Program(tb, "rg"), "--no-config", ripgrepFlags, grepID, path}
+	for _, argv := range [][]string{corrid, ripgrep} {
+		out, err := exec.Command(argv[0], argv[1:]...).Output()
+		if lines := bytes.Count(out, []byte("\n")); err != nil || lines != grepHits {
+			tb.Fatalf("%v printed %d lines, want %d; error: %v", argv, lines, grepHits, err)
+		}
+	}
+	return command(corrid[0], corrid[1:]...), command(ripgrep[0], ripgrep[1:]...)
+}
+
+func grepPeakMemory(tb testing.TB, path string) trial {
+	corrid := cli.Build(tb)
+	return figure("MB", func() float64 {
+		// On Linux a child's peak starts at its parent's, so bring that down first.
+		debug.FreeOSMemory()
+		_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // if this fails the figure is only too high
+		cmd := exec.Command(corrid, "grep", grepID, path)
+		if err := cmd.Run(); err != nil {
+			tb.Fatalf("%v: %v", cmd, err)
+		}
+		peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		if runtime.GOOS != "darwin" { // which counts bytes, not KiB
+			peak *= 1024
+		}
+		return peak / 1e6
+	})
+}
+
+// grepLog writes a busy service's log. Every request has a ULID minted at about
+// the same time as grepID, and a trace ID, so near misses are as common as in life.
+func grepLog(tb testing.TB) string {
+	return writeFile(tb, "shop.log", func(w io.Writer) error {
+		seed := rand.NewChaCha8([32]byte{})
+		random := rand.New(seed)
+		services := []string{"gateway", "orders", "inventory", "billing", "notify"}
+		messages := []string{"request received", "stock reserved", "card charged", "order confirmed", "request finished"}
+		now := ulid.MustParse(grepID).Timestamp().UTC().Add(-time.Minute)
+		var request, trace string
+		for size, hits, n := 0, 0, 0; size < grepLogSize; n++ {
+			if n%len(messages) == 0 {
+				request = ulid.MustNew(ulid.Timestamp(now), seed).String()
+				trace = fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
+			}
+			id := request
+			if size >= hits*(grepLogSize/grepHits) {
+				id, hits = grepID, hits+1
+			}
+			now = now.Add(time.Duration(random.IntN(100_000)))
+			written, err := fmt.Fprintf(w,
+				`{"time":%q,"level":"INFO","msg":%q,"service":%q,"correlation_id":%q,"trace_id":%q,"path":"/orders/%d","status":200,"elapsed_ms":%.3f}`+"\n",
+				now.Format(time.RFC3339Nano), messages[n%len(messages)], services[random.IntN(len(services))],
+				id, trace, random.IntN(1e6), 100*random.Float64())
+			if size += written; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func gzipped(tb testing.TB, path string) string {
+	return writeFile(tb, "shop.log.gz", func(w io.Writer) error {
+		archive := gzip.NewWriter(w)
+		return errors.Join(copyFile(archive, path), archive.Close())
+	})
+}
+
+func repeated(tb testing.TB, path string, times int) string {
+	return writeFile(tb, "long.log", func(w io.Writer) (err error) {
+		for i := 0; i < times && err == nil; i++ {
+			err = copyFile(w, path)
+		}
+		return err
+	})
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// writeFile makes a temporary file, and waits for the disk so that writing it
+// does not go on during the measurement.
+func writeFile(tb testing.TB, name string, write func(io.Writer) error) string {
+	file, err := os.Create(filepath.Join(tb.TempDir(), name))
+	if err == nil {
+		buffered := bufio.NewWriterSize(file, 1<<20)
+		err = errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return file.Name()
+}
