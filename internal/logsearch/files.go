@@ -111,7 +111,9 @@ func (s *Search) searchRegular(ctx context.Context, c *collector, file input.Fil
 }
 
 func (s *Search) searchStream(ctx context.Context, c *collector, stream io.Reader, written time.Time, matcher *match.Matcher) error {
-	window := input.NewWindow(input.Decode(s.progress.counting(stream)))
+	text := input.ReadAhead(input.Decode(s.progress.counting(stream)))
+	defer closeQuietly(text)
+	window := input.NewWindow(text)
 	defer window.Release(math.MaxInt64)
 	scanner := scan.New(window, matcher, 1, scan.ChunkSize)
 	assembler := assemble.New(window, s.parser(c.path, written), s.selection(matcher))

@@ -134,7 +134,7 @@ func (t *tail) measure(now time.Time) (changed bool, err error) {
 	if err != nil || info.Size() == t.size && info.ModTime().Equal(t.parser.Written) {
 		return false, err
 	}
-	if t.changedAt.IsZero() && info.ModTime().Before(now) {
+	if t.changedAt.IsZero() && !t.late && info.ModTime().Before(now) {
 		now = info.ModTime()
 	}
 	t.size, t.changedAt, t.parser.Written = info.Size(), now, info.ModTime()

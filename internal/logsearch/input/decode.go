@@ -19,7 +19,8 @@ const (
 	// maxLayers allows for a log that was compressed twice, and stops at an
 	// archive that unpacks to itself.
 	maxLayers = 4
-	readSize  = 64 << 10
+	// readSize is small enough for large reads of text to bypass the buffer.
+	readSize = 16 << 10
 )
 
 // A layer is a compression or encoding that lies over text.

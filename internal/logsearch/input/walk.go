@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Stdin is the path that means standard input.
@@ -78,15 +79,15 @@ func (w *walker) visit(path string, named bool) {
 		w.Problems = append(w.Problems, Problem{path, err})
 		return
 	}
-	if _, ok := w.seen.Get(info); ok {
-		return
-	}
-	w.seen.Put(info, struct{}{})
-	switch {
+	switch _, seen := w.seen.Get(info); {
+	case seen:
 	case info.IsDir():
+		w.seen.Put(info, struct{}{})
 		w.visitDir(path)
 	case named || info.Mode().IsRegular():
+		w.seen.Put(info, struct{}{})
 		w.Files = append(w.Files, File{path, info})
+		w.Special = slices.DeleteFunc(w.Special, func(skipped string) bool { return skipped == path })
 	default:
 		w.Special = append(w.Special, path)
 	}

@@ -29,26 +29,32 @@ TEXT ·nextAVX2(SB), NOSPLIT, $0-32
 	PCALIGN $32
 
 loop:
+	// Four of the six tables rule out nearly every vector.
 	LOOKUP(0, Y0, Y7)
-	LOOKUP(1, Y1, Y8)
-	LOOKUP(2, Y2, Y9)
-	LOOKUP(3, Y3, Y10)
-	LOOKUP(4, Y4, Y11)
-	LOOKUP(5, Y5, Y12)
+	LOOKUP(2, Y2, Y8)
+	LOOKUP(3, Y3, Y9)
+	LOOKUP(5, Y5, Y10)
 	VPAND  Y7, Y8, Y7
 	VPAND  Y9, Y10, Y9
-	VPAND  Y11, Y12, Y11
-	VPAND  Y7, Y9, Y7
-	VPTEST Y7, Y11
-	JNZ    found
-	ADDQ   $32, AX
-	CMPQ   AX, CX
-	JB     loop
-	JMP    done
+	VPTEST Y7, Y9
+	JNZ    likely
 
-found:
+next:
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JB   loop
+	JMP  done
+
+likely:
+	LOOKUP(1, Y1, Y8)
+	LOOKUP(4, Y4, Y10)
+	VPAND  Y7, Y8, Y7
+	VPAND  Y9, Y10, Y9
+	VPTEST Y7, Y9
+	JZ     next
+
 	// The first byte that is not zero is the place that all six tables accept.
-	VPAND     Y7, Y11, Y7
+	VPAND     Y7, Y9, Y7
 	VPXOR     Y8, Y8, Y8
 	VPCMPEQB  Y7, Y8, Y7
 	VPMOVMSKB Y7, DX

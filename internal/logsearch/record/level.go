@@ -1,7 +1,7 @@
 package record
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,11 +75,6 @@ func syslogLevel(priority string) string {
 	return levelBySyslog[n%8]
 }
 
-// levelWord matches a word that is set apart as a level would be: in capitals,
-// in brackets, between tabs or bars, or as .NET's console starts a record.
-var levelWord = regexp.MustCompile(`\[ ?([A-Za-z]{3,11}) *\]:?|(?:^|[ .:|])([A-Z]{3,11})(?:[\s:|\[]|$)|` +
-	`^([a-z]{3,7}) *[\t|]|^(trce|dbug|info|warn|fail|crit): `)
-
 // levelReach is how far into a message its level may be, after a process ID, a
 // thread and a logger's name.
 const levelReach = 64
@@ -87,17 +82,39 @@ const levelReach = 64
 // findLevel returns the level near the start of text and, if nothing comes
 // before it, the length of what to cut off with it.
 func findLevel(text string) (level string, cut int) {
-	head := text[:min(len(text), levelReach)]
-	for _, m := range levelWord.FindAllStringSubmatchIndex(head, -1) {
-		for group := 2; group < len(m); group += 2 {
-			if m[group] < 0 || !isLevel(head[m[group]:m[group+1]]) {
-				continue
-			}
-			if m[0] == 0 {
-				cut = len(strings.TrimSuffix(head[:m[1]], "["))
-			}
-			return parseLevel(head[m[group]:m[group+1]]), cut
+	for start, end := 0, 0; start < min(len(text), levelReach); start = end + 1 {
+		for end = start; end < min(len(text), 2*levelReach) && isLetter(text[end]); {
+			end++
 		}
+		before, word, after := text[:start], text[start:end], text[end:]
+		if word == "" || !setApart(before, word, after) || !isLevel(word) {
+			continue
+		}
+		if before == "" || strings.TrimRight(before, " ") == "[" {
+			cut = len(text) - len(strings.TrimPrefix(strings.TrimLeft(after, " "), "]"))
+		}
+		return parseLevel(word), cut
 	}
 	return "", 0
+}
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
+// dotnetLevels are how .NET's console logger starts a record.
+var dotnetLevels = []string{"trce", "dbug", "info", "warn", "fail", "crit"}
+
+// setApart reports whether a word is written as a level is and prose is not: in
+// brackets, in capitals, or as the first column.
+func setApart(before, word, after string) bool {
+	next := strings.TrimLeft(after, " ")
+	switch {
+	case strings.HasSuffix(strings.TrimRight(before, " "), "["):
+		return strings.HasPrefix(next, "]")
+	case word[len(word)-1] <= 'Z':
+		return (before == "" || strings.ContainsAny(before[len(before)-1:], " \t.:|")) &&
+			(after == "" || strings.ContainsAny(after[:1], " \t:|["))
+	default:
+		return before == "" && (strings.HasPrefix(next, "\t") || strings.HasPrefix(next, "|") ||
+			strings.HasPrefix(after, ": ") && slices.Contains(dotnetLevels, word))
+	}
 }

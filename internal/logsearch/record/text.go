@@ -48,6 +48,9 @@ const separators = " \t|:-,;"
 // what follows it.
 func cutHeader(text string) (parts Fields, rest string, ok bool) {
 	head := text[:min(len(text), longestHeader)]
+	if !mayHoldTime(head) {
+		return nil, text, false
+	}
 	for _, format := range textFormats {
 		match := format.header.FindStringSubmatchIndex(head)
 		if match == nil {

@@ -94,11 +94,24 @@ func namedGroups(re *regexp.Regexp, text string, match []int) Fields {
 	return groups
 }
 
+// mayHoldTime spares most other text the patterns. Every time has a clock in it,
+// starts with eight digits, or is left out of a syslog header.
+func mayHoldTime(text string) bool {
+	for i := 1; i+1 < len(text); i++ {
+		if text[i] == ':' && isDigit(text[i-1]) && isDigit(text[i+1]) {
+			return true
+		}
+	}
+	const digits = 8
+	text = strings.TrimLeft(text, `["`)
+	return len(text) >= digits && strings.Trim(text[:digits], "0123456789.") == "" || strings.HasPrefix(text, "<")
+}
+
 // cutTime returns the parts and the length of the time that text starts with,
 // or a length of 0.
 func cutTime(text string) (parts Fields, length int) {
 	text = text[:min(len(text), longestTime)]
-	if !strings.ContainsAny(text, "0123456789") {
+	if !mayHoldTime(text) {
 		return nil, 0
 	}
 	for _, re := range timeSpellings {

@@ -13,12 +13,13 @@ import (
 type layout struct {
 	// directory is what all sources start with. A terminal shows it once.
 	directory string
-	// hidden holds the keys of fields that the view shows in another way.
-	hidden []string
+	// hideID and hideHops leave out the fields that only repeat the ID, and
+	// those that the shape of a tree shows.
+	hideID, hideHops bool
 }
 
 func (p *Printer) newLayout(records []record.Record) layout {
-	var l layout
+	l := layout{hideID: p.terminal()}
 	if p.terminal() {
 		l.directory = records[0].Source
 	}
@@ -70,17 +71,24 @@ func (p *Printer) writeRecord(lead, hang spans, r *record.Record, l layout) {
 		detail = strings.Split(rest, "\n")
 	}
 	text := p.highlight(p.abridge(strings.TrimSuffix(message, "\r")), messageColour)
-	gap := blank(min(2, len(message)))
+	var fields, ids spans // the IDs go last, since they say the least
 	for _, f := range r.Fields {
-		switch value := strings.TrimRight(f.Value, "\r\n"); {
-		case p.terminal() && p.id.Is(value), slices.Contains(l.hidden, record.FoldKey(f.Key)):
+		key, value := record.FoldKey(f.Key), strings.TrimRight(f.Value, "\r\n")
+		isHop := key == hopKey || key == causeKey
+		switch {
+		case l.hideID && p.id.Is(value), l.hideHops && isHop:
 		case strings.Contains(value, "\n"): // a stack trace, most likely
 			detail = append(detail, f.Key+":")
 			detail = append(detail, strings.Split("  "+strings.ReplaceAll(value, "\n", "\n  "), "\n")...)
+		case isHop || key == "correlationid" || key == "traceid" || key == "spanid":
+			ids = p.appendField(ids, f.Key, value, faint)
 		default:
-			text = append(append(text, gap, span{Safe(f.Key) + "=", faint}), p.highlight(quote(p.abridge(value)), plain)...)
-			gap = blank(1)
+			fields = p.appendField(fields, f.Key, value, plain)
 		}
+	}
+	if fields = append(fields, ids...); len(fields) > 0 {
+		fields[0] = blank(min(2, 2*len(message)))
+		text = append(text, fields...)
 	}
 	p.writeLines(p.appendRight(p.wrap(lead, hang, text), hang, span{location(r, l), faint}))
 
@@ -88,6 +96,10 @@ func (p *Printer) writeRecord(lead, hang spans, r *record.Record, l layout) {
 	for _, line := range append(detail, r.Detail...) {
 		p.writeLines(p.wrap(hang, hang, p.highlight(p.abridge(strings.TrimSuffix(line, "\r")), plain)))
 	}
+}
+
+func (p *Printer) appendField(line spans, key, value string, c colour) spans {
+	return append(append(line, blank(1), span{Safe(key) + "=", faint}), p.highlight(quote(p.abridge(value)), c)...)
 }
 
 func coloursOf(r *record.Record) (level, message colour) {

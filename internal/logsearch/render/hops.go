@@ -41,11 +41,7 @@ func callTree(records []record.Record) []*hop {
 		return byID[id]
 	}
 	for i := range records {
-		var id string
-		if !records[i].Context { // which may be another request's
-			id = records[i].Value(hopKey)
-		}
-		h := get(id, i)
+		h := get(hopID(&records[i]), i)
 		h.records = append(h.records, i)
 		if h.id != "" && h.cause == "" {
 			h.cause = records[i].Value(causeKey)
@@ -67,6 +63,14 @@ func callTree(records []record.Record) []*hop {
 	}
 	sortHops(roots)
 	return roots
+}
+
+// hopID returns "" for a record of context, whose hop may be another request's.
+func hopID(r *record.Record) string {
+	if r.Context {
+		return ""
+	}
+	return r.Value(hopKey)
 }
 
 func (h *hop) isUnder(ancestor *hop) bool {

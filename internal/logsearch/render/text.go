@@ -147,6 +147,13 @@ func (p *Printer) writeLine(line spans) {
 	p.write("\n")
 }
 
+func signed(d time.Duration) string {
+	if d < 0 {
+		return "-" + duration(d.Abs())
+	}
+	return "+" + duration(d)
+}
+
 // duration writes d in at most six columns, to about three digits.
 func duration(d time.Duration) string {
 	switch ms := d.Seconds() * 1000; {

@@ -58,12 +58,8 @@ func (p *Printer) clock(t time.Time) span {
 func (p *Printer) gap(t time.Time) span {
 	gap := span{colour: faint}
 	if !t.IsZero() && !p.previous.IsZero() {
-		d, sign := t.Sub(p.previous), "+"
-		if d < 0 {
-			sign = "-"
-		}
-		gap.text = sign + duration(d.Abs())
-		if d >= slowGap {
+		gap.text = signed(t.Sub(p.previous))
+		if t.Sub(p.previous) >= slowGap {
 			gap.colour = yellow
 		}
 	}

@@ -19,14 +19,20 @@ type treeWriter struct {
 	layout  layout
 	records []record.Record
 	whole   interval
+	hasHops bool
 	columns int
 }
 
 func (p *Printer) tree(records []record.Record) {
 	t := treeWriter{Printer: p, layout: p.newLayout(records), records: records, columns: cmp.Or(p.Width, pipeWidth)}
-	t.layout.hidden = []string{hopKey, causeKey}
+	t.layout.hideID, t.layout.hideHops = true, true
+	roots := callTree(records)
+	// A proxy's record names no hop and has only whole seconds, so it must not set the scale.
+	t.hasHops = roots[0].id != ""
 	for i := range records {
-		t.whole.include(records[i].Time)
+		if !t.hasHops || hopID(&records[i]) != "" {
+			t.whole.include(records[i].Time)
+		}
 	}
 	var heading []string
 	if !t.whole.from.IsZero() {
@@ -38,7 +44,7 @@ func (p *Printer) tree(records []record.Record) {
 	if len(heading) > 0 {
 		p.writeLines(p.wrap(nil, nil, spans{{strings.Join(heading, "  "), bold}}))
 	}
-	for _, root := range callTree(records) {
+	for _, root := range roots {
 		t.writeHop(root, "", "")
 	}
 }
@@ -72,8 +78,8 @@ func (t *treeWriter) writeHop(h *hop, branch, trunk string) {
 
 func (t *treeWriter) writeHopRecord(h *hop, r *record.Record, trunk, stem string) {
 	offset := ""
-	if !r.Time.IsZero() {
-		offset = "+" + duration(r.Time.Sub(t.whole.from))
+	if !r.Time.IsZero() && !t.whole.from.IsZero() {
+		offset = signed(r.Time.Sub(t.whole.from))
 	}
 	lead := spans{{trunk + stem + fmt.Sprintf("%7s ", offset), faint}}
 	hang := spans{{trunk + strings.Replace(stem, "╵", " ", 1), faint}, blank(8 + t.levelWidth + min(1, t.levelWidth))}
@@ -91,6 +97,8 @@ func (t *treeWriter) writeTitle(h *hop, branch, trunk string) {
 	var during interval
 	barColour := faint
 	switch {
+	case !t.hasHops:
+		title = spans{{"no record names a hop", bold}, {" (services log hop_id with correlation.WithCausality)", faint}}
 	case h.id == "":
 		title = spans{{"records that name no hop", bold}}
 	case len(h.records) == 0:
@@ -112,7 +120,7 @@ func (t *treeWriter) writeTitle(h *hop, branch, trunk string) {
 
 	hang := spans{{trunk + "│ ", faint}}
 	lines := t.wrap(spans{{branch, faint}}, hang, title)
-	if !during.from.IsZero() {
+	if !during.from.IsZero() && h.id != "" {
 		bar := append(spans{{fmt.Sprintf(" %6s ", duration(during.length())), plain}}, t.bar(during, barColour)...)
 		if t.terminal() && lines[len(lines)-1].width()+bar.width() > t.columns {
 			lines = append(lines, hang)
