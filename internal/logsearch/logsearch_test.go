@@ -65,6 +65,8 @@ func TestSinceAndUntilKeepTheirBoundsAndUntimedRecords(t *testing.T) {
 func TestSummarySaysWhatWasLeftOutOrNotRead(t *testing.T) {
 	_, report := run(t, Query{}, logs(t, "a.log", id+"3\n"+id+"4\n01/03/2026 12:00:00 "+id))
 	wantSummary(t, report, "1 record in 1 file (48 B)", "2 near matches left out (--substring)", "1 date not read", "--date-order")
+	_, report = run(t, Query{}, logs(t, "a.log", "first\r"+id+"\rlast\r"))
+	wantSummary(t, report, "1 record not split at CR")
 }
 
 func TestLinkedIDsAreNamedAndFollowedOneStep(t *testing.T) {

@@ -31,6 +31,8 @@ type Report struct {
 	OutOfRange int
 	// Clipped counts the hits that may lack their first lines or their context.
 	Clipped int
+	// BareCR counts the records that may be a whole file whose lines end in CR.
+	BareCR int
 	// Special lists the pipes, sockets and devices that were passed over.
 	Special []string
 
@@ -75,6 +77,9 @@ func (r *Report) count(records []record.Record) {
 		case shown.Time.IsZero():
 			r.Untimed++
 		}
+		if shown.Line == 1 && strings.Contains(shown.Raw, "\r") && !strings.Contains(shown.Raw, "\n") {
+			r.BareCR++
+		}
 		if shown.Assumed&record.NoZone != 0 {
 			r.NoZone++
 		}
@@ -102,6 +107,7 @@ func (r *Report) Summary() string {
 		{r.Near, "near match", "left out (--substring)"},
 		{r.OutOfRange, "record", "left out (--since, --until)"},
 		{r.Clipped, "record", fmt.Sprintf("may lack lines more than %d MiB before the ID (unpack to a file)", lookback>>20)},
+		{r.BareCR, "record", `not split at CR, since only LF ends a line (tr '\r' '\n')`},
 		{len(r.Special), "special file", "skipped: " + abridge(r.Special)},
 	} {
 		if note.count > 0 {

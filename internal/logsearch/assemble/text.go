@@ -96,22 +96,35 @@ func (t *text) startOfLine(offset int64) (int64, bool) {
 	return 0, true
 }
 
-// readLine returns the line at start, with its line end.
+// readLine returns the line at start, with its line end. It finds the end
+// first, so that a line that is too long takes no memory.
 func (t *text) readLine(start int64) (string, bool) {
-	var raw strings.Builder
-	for raw.Len() <= scan.MaxLine {
-		block, i := t.blockOf(start + int64(raw.Len()))
+	length, ended := 0, false
+	for !ended && length <= scan.MaxLine {
+		block, i := t.blockOf(start + int64(length))
 		if i >= len(block) {
-			return raw.String(), raw.Len() > 0
+			break
 		}
-		if end := bytes.IndexByte(block[i:], '\n'); end >= 0 {
-			raw.Write(block[i : i+end+1])
-			return raw.String(), raw.Len()-1 <= scan.MaxLine
-		}
-		raw.Grow(len(block) - i) // doubles, where Write alone would copy a long line many times
-		raw.Write(block[i:])
+		var part []byte
+		part, _, ended = bytes.Cut(block[i:], []byte{'\n'})
+		length += len(part)
 	}
-	return "", false
+	if length > scan.MaxLine {
+		return "", false
+	}
+	if ended {
+		length++
+	}
+	var raw strings.Builder
+	raw.Grow(length)
+	for raw.Len() < length {
+		block, i := t.blockOf(start + int64(raw.Len()))
+		if i >= len(block) { // the file has been truncated
+			break
+		}
+		raw.Write(block[i:min(len(block), i+length-raw.Len())])
+	}
+	return raw.String(), raw.Len() > 0
 }
 
 // blockOf returns the block that offset falls in and its index there, which is

@@ -147,6 +147,9 @@ var (
 
 func unwrapPrefix(raw string) Line {
 	line := Line{Raw: raw, Text: StripColours(raw)}
+	if !strings.Contains(line.Text, " ") { // as in text that was copied from a web page
+		line.Text = strings.ReplaceAll(line.Text, "\u00a0", " ")
+	}
 	if m := streamPrefix.FindStringSubmatch(line.Text[:min(len(line.Text), longestHeader)]); m != nil && !isLevel(m[2]) {
 		line.Stream = strings.TrimRight(m[0], " |")
 		line.envelope.Service = cmp.Or(podService(m[1]), m[2])

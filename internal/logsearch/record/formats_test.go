@@ -93,6 +93,8 @@ var formats = []struct{ name, line, want string }{
 	{"a duration is no time", `{"time":0.25,"ts":1772366400,"name":"Ann"}`, "12:00:00|file|||time=0.25 name=Ann"},
 	{"JSON cut short", `{"time":"2026-03-01T12:00:00Z","msg":"paid","id":"X`, `12:00:00|file||{"time":"2026-03-01T12:00:00Z","msg":"paid","id":"X|`},
 	{"BOM and zeros", "\x00\x00\ufefflevel=info msg=paid", "|file|INFO|paid|"},
+	{"no-break spaces", "2026-03-01\u00a012:00:00\u00a0INFO\u00a0paid", "12:00:00|file|INFO|paid|"},
+	{"null parts", `{"msg":null,"service":null,"err":null}`, "|file|||err=null"},
 	{"prose", `error connecting: X`, "|file||error connecting: X|"},
 }
 

@@ -114,7 +114,9 @@ func (fields *Fields) take(keys string, accept func(value string) bool) {
 func (fields *Fields) move(keys string, part *string) {
 	if *part == "" {
 		fields.take(keys, func(value string) bool {
-			*part = value
+			if value != "null" {
+				*part = value
+			}
 			return true
 		})
 	}
