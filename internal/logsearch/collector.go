@@ -16,7 +16,7 @@ type collector struct {
 	path    string
 	records []record.Record
 	report  Report
-	index   map[position]int // into records
+	have    map[position]bool
 }
 
 // A position tells a record from the others of its source.
@@ -60,14 +60,13 @@ func (c *collector) add(found assemble.Found) {
 	c.fail(found.Err)
 	for _, r := range found.Records {
 		at := position{r.Line, r.Part}
-		if i, ok := c.index[at]; ok {
-			c.records[i].Context = c.records[i].Context && r.Context
+		if c.have[at] {
 			continue
 		}
-		if c.index == nil {
-			c.index = make(map[position]int)
+		if c.have == nil {
+			c.have = make(map[position]bool)
 		}
-		c.index[at] = len(c.records)
+		c.have[at] = true
 		c.records = append(c.records, r)
 	}
 }

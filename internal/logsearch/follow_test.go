@@ -134,6 +134,16 @@ func TestFollowShowsContextThatComesLater(t *testing.T) {
 	}
 }
 
+func TestFollowCountsAHitThatIsAlsoContext(t *testing.T) {
+	path := filepath.Join(logs(t, "a.log", entry(1, "first")), "a.log")
+	w := newWatch(t, Query{After: 1}, path)
+	w.expect(once, "first")
+	appendTo(t, path, entry(2, "second"))
+	if w.expect(awhile, "second"); w.report.Hits != 2 {
+		t.Errorf("%d hits, want 2", w.report.Hits)
+	}
+}
+
 func TestFollowNamesAProblemOnceAndGoesOn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.log")
 	w := newWatch(t, Query{}, path)

@@ -160,7 +160,7 @@ func (a *Assembler) withContext(g group, own []record.Record, hits []int) []reco
 		i -= len(before)
 		next, isHit := slices.BinarySearch(hits, i)
 		if isHit || next < len(hits) && hits[next]-i <= a.Before || next > 0 && i-hits[next-1] <= a.After {
-			r.Context = !isHit
+			r.Context = !isHit && (!a.partHoldsID(r) || !a.InRange(&r))
 			chosen = append(chosen, r)
 		}
 	}

@@ -74,6 +74,7 @@ var groupings = []struct{ name, text, want string }{
 	{"pretty JSON", "# a\n{\n  \"id\": \"@\",\n  \"a\": [\n    {\n      \"time\": 1\n    }\n  ],\n  \"time\": 1\n}\n{\n  \"time\": 2\n}", "2+8"},
 	{"pretty JSON in a message", "# reply:\n{\n  \"id\": \"@\"\n}\n# b", "1+3"},
 	{"array of pretty JSON", "[\n  {\n    \"time\": 1\n  },\n  {\n    \"time\": 2,\n    \"id\": \"@\"\n  },\n  {\n    \"time\": 3\n  }\n]", "5+3"},
+	{"array of JSON lines", "[\n  {\"time\":1},\n  {\"time\":2,\"id\":\"@\"},\n  {\"time\":3}\n]", "3"},
 	{"array on one line", `[{"id":"@"},{"id":1},{"id":"@"}]`, "1 1"},
 	{"OTLP with the ID in one record", `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"a"},{"traceId":"@"}]}]}]}`, "1"},
 	{"OTLP with the ID in the resource", `{"resourceLogs":[{"resource":{"attributes":[{"key":"a","value":{"stringValue":"@"}}]},"scopeLogs":[{"logRecords":[{},{}]}]}]}`, "1 1"},
@@ -84,6 +85,8 @@ var groupings = []struct{ name, text, want string }{
 	{"timestamps alone", "% # a\n%   File @\n% paid\n", "1+1"},
 	{"bare trace after a prefix", "main | # a\n\tat @\nmain | # b", "1+1"},
 	{"Docker trace", docker("stderr", "ERROR a\n") + docker("stdout", "b\n") + docker("stderr", "\tat @\n") + docker("stderr", "paid\n"), "1+1"},
+	{"Python under CRI", "% stderr F ERROR @\n% stderr F     pay()\n% stderr F Declined: a\n% stderr F paid", "1+2"},
+	{"prose after a trace under CRI", "% stderr F ERROR @\n% stderr F     at pay()\n% stderr F TraceID: a", "1+1"},
 	{"crash long after", "% stderr F @\n2026-03-01T13:00:00Z stderr F panic: a\n", "1"},
 	{"journal trace", `{"__REALTIME_TIMESTAMP":"1772366400120000","MESSAGE":"@"}` + "\n" + `{"__REALTIME_TIMESTAMP":"1772366400120001","MESSAGE":"  at a"}`, "1+1"},
 

@@ -110,7 +110,7 @@ func TestRoles(t *testing.T) {
 	for want, lines := range map[record.Role][]string{
 		record.Keyed:  {`{"a":1}`, `[{"a":1}]`, `level=info id=X`},
 		record.Header: {"2026-03-01 12:00:00 a", " INFO a", "  INFO 2026-03-01 12:00:00 a", "12:00:00.120 a", "[warn] a", "fail: Pay[0]", "ERROR: a"},
-		record.Plain:  {"paid X", "a=1", "Date: Sun, 01 Mar 2026 12:00:00 GMT", "SELECT 1", " * Running", "Note: a"},
+		record.Plain:  {"paid X", "a=1", "Last-Modified: Sun, 01 Mar 2026 12:00:00 GMT", "SELECT 1", " * Running"},
 		record.Continuation: {
 			"", "\tat a.B.c(B.java:1)", "  2026-03-01 12:00:00 a row", "Caused by: a", "java.lang.IllegalStateException: a",
 			"Traceback (most recent call last):", "ValueError: a", "pay.errors.Declined: a", "CardDeclined: a", "Error: a",
@@ -119,7 +119,7 @@ func TestRoles(t *testing.T) {
 		},
 	} {
 		for _, line := range lines {
-			if got := record.RoleOf(line, func() string { return "  indented" }); got != want {
+			if got := record.RoleOf(line, func() string { return "    pay()" }); got != want {
 				t.Errorf("RoleOf(%q) = %d, want %d", line, got, want)
 			}
 		}

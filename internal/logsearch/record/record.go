@@ -8,6 +8,7 @@ package record
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -49,23 +50,14 @@ func (r *Record) SortTime() time.Time {
 	return r.Time
 }
 
-// Value returns the value of the field with one of the given names, which are
-// in the form that [FoldKey] gives. It also looks in the message, where text
-// formats keep their fields.
+// Value returns the value of the field with the first of names that there is.
+// They are in the form that [FoldKey] gives. It also looks in the message, where
+// text formats keep their fields.
 func (r *Record) Value(names ...string) string {
-	for _, name := range names {
-		for _, f := range r.Fields {
-			if FoldKey(f.Key) == name {
-				return f.Value
-			}
-		}
-		for _, f := range NamedIDs(r.Message) {
-			if FoldKey(f.Key) == name {
-				return f.Value
-			}
-		}
+	if value := r.Fields.getFolded(names); value != "" {
+		return value
 	}
-	return ""
+	return namedIDs(r.Message).getFolded(names)
 }
 
 // wrap fills in r from an outer layer. The outer time wins, since one clock
@@ -97,6 +89,16 @@ func (fields Fields) Get(key string) string {
 	return ""
 }
 
+func (fields Fields) getFolded(names []string) string {
+	value, rank := "", len(names)
+	for _, f := range fields {
+		if i := slices.Index(names[:rank], FoldKey(f.Key)); i >= 0 {
+			value, rank = f.Value, i
+		}
+	}
+	return value
+}
+
 var keyPunctuation = strings.NewReplacer("_", "", "-", "", ".", "")
 
 // FoldKey returns what trace_id, traceId, TraceID and trace.id have in common.
@@ -104,8 +106,8 @@ func FoldKey(key string) string { return strings.ToLower(keyPunctuation.Replace(
 
 var namedID = regexp.MustCompile(`([\w.-]*(?:id|Id|ID))(?:=|"?: ?)["']?([\w./+@|~{-](?:[\w.:/+=@|~{}-]*[\w=}])?)`)
 
-// NamedIDs returns what free text holds in the way of request_id=X and TraceID: X.
-func NamedIDs(text string) Fields {
+// namedIDs returns what free text holds in the way of request_id=X and TraceID: X.
+func namedIDs(text string) Fields {
 	const searched = 4096
 	text = text[:min(len(text), searched)]
 	if !strings.ContainsAny(text, "=:") {

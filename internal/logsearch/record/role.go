@@ -37,9 +37,12 @@ var traceLine = header(strings.Join([]string{
 	`"[^"]*" ?: |[\]}][\]}),;]*$|</[\w:.-]+>$`,
 }, "|"))
 
-// exceptionLine matches the line that ends a Python traceback. Prose looks much
-// the same, so it counts only after an indented line.
-var exceptionLine = header(`[A-Z][a-z]+(?:[A-Z][a-z]*)+(?:: |$)|(?:[a-z_]\w*\.)+\w+: `)
+// The line that ends a Python traceback looks much like prose, so it counts only
+// after a frame: a file, its code, or the marks under that.
+var (
+	exceptionLine = header(`[A-Z]\w+(?:: |$)|(?:[a-z_]\w*\.)+\w+: `)
+	pythonFrame   = header(`  File "|    (?:[^ a]|a[^t]|at[^ ])| +[~^]+$`)
+)
 
 // RoleOf returns the role of a line's text. It calls previous, if it needs to,
 // for the text of the line before in the same stream.
@@ -51,21 +54,32 @@ func RoleOf(text string, previous func() string) Role {
 	case isJSON(text) || isBatch(text):
 		return Keyed
 	case head == "" || head[0] == ' ' || head[0] == '\t':
-		if _, _, ok := cutHeader(strings.TrimLeft(head, " ")); ok && startsWithLevel(strings.TrimLeft(head, " ")) {
-			return Header
-		}
-		return Continuation
+		return roleOfIndented(strings.TrimSpace(text))
 	case isLogfmt(text):
 		return Keyed
 	case !isDigit(head[0]) && traceLine.MatchString(head):
 		return Continuation
 	case hasHeader(head):
 		return Header
-	case exceptionLine.MatchString(head) && strings.HasPrefix(previous(), "  "):
+	case exceptionLine.MatchString(head) && pythonFrame.MatchString(previous()):
 		return Continuation
 	default:
 		return Plain
 	}
+}
+
+// roleOfIndented finds the records that are indented: one of an array's, each on
+// its own line, and one whose level is aligned to the right.
+func roleOfIndented(text string) Role {
+	if isJSON(text) && strings.HasSuffix(strings.TrimSuffix(text, ","), "}") && IsRecordObject(text) {
+		return Keyed
+	}
+	if startsWithLevel(text) {
+		if _, _, ok := cutHeader(text); ok {
+			return Header
+		}
+	}
+	return Continuation
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -121,7 +135,7 @@ func NameDifferentIDs(a, b string) bool {
 // idsIn returns the IDs in text, each under its name or else under its shape.
 func idsIn(text string) Fields {
 	text = text[:min(len(text), longestHeader)]
-	ids := NamedIDs(text)
+	ids := namedIDs(text)
 	for _, token := range longToken.FindAllString(text, -1) {
 		if strings.ContainsAny(token, "0123456789") {
 			ids = append(ids, Field{strings.Repeat("x", len(token)), token})

@@ -30,7 +30,7 @@ var textFormats = []textFormat{
 		`(?:-|(?P<data>(?:\[(?:[^\]\\]|\\.)*\])+))? ?\x{feff}?`)},
 	{"syslog 3164", header(`(?:<(?P<priority>\d+)>)?(?P<time>[A-Z][a-z]{2} +\d+ [\d:.]+|\d\S+T\S+[+-]\d\d:?\d\d) ` +
 		`(?P<host>[\w.:-]+) (?P<service>[^\s:\[]+)(?:\[(?P<pid>\d+)\])?:(?: |$)`)},
-	{"nginx, Apache", header(`(?P<client>\S+(?:,? \S+)??) \S+ (?P<user>\S+) \[(?P<time>\d[^\]]+)\] `)},
+	{"nginx, Apache", header(`(?P<client>\S+(?:,? \S+)??) - (?P<user>\S+) \[(?P<time>\d[^\]]+)\] `)},
 	{"Ruby", header(`[DIWEF], \[(?P<time>\S+) #(?P<pid>\d+)\] +(?P<level>[A-Z]+) -- (?P<service>[^\s:]*): `)},
 	{"Unix time first", header(`\[?(?P<time>1\d{9}(?:\.\d+|(?:\d{3}){0,3}))\]?[ \t]`)},
 	{"time first: Go log, Python, Envoy", header(`(?:<(?P<priority>\d+)>)?["\[]?(?P<time>)`)},
