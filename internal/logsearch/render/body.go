@@ -99,7 +99,7 @@ func (p *Printer) writeRecord(lead, hang spans, r *record.Record, l layout) {
 }
 
 func (p *Printer) appendField(line spans, key, value string, c colour) spans {
-	return append(append(line, blank(1), span{Safe(key) + "=", faint}), p.highlight(quote(p.abridge(value)), c)...)
+	return append(append(line, blank(1), span{Safe(p.abridge(key)) + "=", faint}), p.highlight(quote(p.abridge(value)), c)...)
 }
 
 func coloursOf(r *record.Record) (level, message colour) {

@@ -102,17 +102,17 @@ func (t *treeWriter) writeTitle(h *hop, branch, trunk string) {
 	case h.id == "":
 		title = spans{{"records that name no hop", bold}}
 	case len(h.records) == 0:
-		title = spans{{"?", bold}, {" " + Safe(h.id), faint}, {" (no records found)", yellow}}
+		title = spans{{"?", bold}, {" " + Safe(t.abridge(h.id)), faint}, {" (no records found)", yellow}}
 	default:
 		service := t.records[h.records[0]].Service
 		barColour = t.colours[service]
-		title = spans{{Safe(service), bold + ";" + barColour}, {" " + Safe(h.id), faint}}
+		title = spans{{Safe(service), bold + ";" + barColour}, {" " + Safe(t.abridge(h.id)), faint}}
 	}
 	if slices.ContainsFunc(h.records, func(i int) bool { return t.records[i].Failed() && !t.records[i].Context }) {
 		title, barColour = append(title, span{" ✗ error", boldRed}), red
 	}
 	if h.loops {
-		title = append(title, span{" (cycle: caused by " + Safe(h.cause) + ")", yellow})
+		title = append(title, span{" (cycle: caused by " + Safe(t.abridge(h.cause)) + ")", yellow})
 	}
 	for _, i := range h.records {
 		during.include(t.records[i].Time)
