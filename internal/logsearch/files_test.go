@@ -85,13 +85,14 @@ func TestWhatCannotBeSearchedIsNamedAndTheRestIsFound(t *testing.T) {
 
 func TestLongestLine(t *testing.T) {
 	line := func(length int) string { return strings.Repeat("=", length-len(id)) + id + "\n" }
-	text := line(scan.MaxLine) + line(scan.MaxLine+1) + entry(1, "")
-	for _, path := range []string{logs(t, "-", text), "-"} {
-		records, report := run(t, Query{Stdin: strings.NewReader(text)}, path)
-		wantPlaces(t, records, "-:1 -:3")
-		if wantSummary(t, report, "line 2 is longer than 64 MiB"); len(report.Problems) != 1 {
-			t.Errorf("problems: %v", report.Problems)
-		}
+	records, report := run(t, Query{Stdin: strings.NewReader(line(scan.MaxLine))}, "-")
+	wantPlaces(t, records, "-:1")
+	must(t, report.Err())
+
+	records, report = run(t, Query{}, logs(t, "a.log", entry(1, "")+line(scan.MaxLine+1)+entry(2, "")))
+	wantPlaces(t, records, "a.log:1 a.log:3")
+	if wantSummary(t, report, "a.log: line 2 is longer than 64 MiB"); len(report.Problems) != 1 {
+		t.Errorf("problems: %v", report.Problems)
 	}
 }
 

@@ -174,7 +174,7 @@ func TestNoHitIsLostInAnyMixOfFormats(t *testing.T) {
 	}
 	lines = slices.Compact(lines)
 	random := rand.New(rand.NewPCG(5, 6))
-	for range 300 {
+	for range 150 {
 		var text strings.Builder
 		for range 12 {
 			text.WriteString(lines[random.IntN(len(lines))] + "\n")

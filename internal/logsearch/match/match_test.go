@@ -104,6 +104,8 @@ func TestMintedAt(t *testing.T) {
 	for id, want := range map[string]string{
 		asULID:                                 "2016-07-30T23:54:10Z",
 		ksuid:                                  "2017-10-10T04:00:47Z",
+		"1ec9414c-232a-6b00-b3c8-9f6bdeced846": "2022-02-22T19:22:22Z",
+		"1212092628029698048":                  "",
 		"017f22e2-79b0-7cc3-98c4-dc0c0c07398f": "2022-02-22T19:22:22Z",
 		"c232ab00-9414-11ec-b3c8-9f6bdeced846": "2022-02-22T19:22:22Z",
 		"017f22e2-79b0-4cc3-98c4-dc0c0c07398f": "",

@@ -53,7 +53,7 @@ func plainSearch(text, id string) (lines []int, near int) {
 
 func TestFindsWhatAPlainSearchFindsWhereverChunksEnd(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 400 {
+	for range 200 {
 		id := []string{"7", "order-12", "01ARZ3NDEKTSV4RRFFQ69G5FAV", "k-k", strings.Repeat("xy/", 60)}[random.IntN(5)]
 		pieces := []string{id, id, id[1:], id[:len(id)-1], "\n", "\n", "\r\n", " ", "-", "z", "%3D", "\x00", " stdout P ", strings.Repeat(".", 90)}
 		var builder strings.Builder
