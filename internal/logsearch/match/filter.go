@@ -51,6 +51,15 @@ func (f *filter) nextPortable(buf []byte, from, to int) int {
 	)
 	state := ^uint64(0)
 	end := min(to+lookahead, len(buf))
+	// The two spare bytes of state keep the two results before the last, so one
+	// test passes three bytes. The loop after this finds which of them it was.
+	for text := buf[:end]; from+2 < len(text); from += 3 {
+		next := state<<24 | (f.reject[text[from]&15]<<16 | f.reject[text[from+1]&15]<<8 | f.reject[text[from+2]&15])
+		if ^next>>(8*lookahead) != 0 {
+			break
+		}
+		state = next
+	}
 	for i, b := range buf[from:end] {
 		if state = state<<8 | f.reject[b&15]; state&none != none {
 			return from + i - lookahead
