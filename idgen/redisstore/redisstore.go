@@ -67,20 +67,28 @@ end
 local check = ARGV[1] == 'check'
 `
 
-// neverPromoted ends the name of a server that has not been a replica.
+// neverPromoted ends the name of a server that remembers no promotion.
 const neverPromoted = "/0000000000000000000000000000000000000000"
 
-// claimScript adds ARGV[2], vouching first for the server if it is ARGV[3].
-// Counts travel as text, because Lua's numbers have only 53 bits.
+// refused takes the place of a server's name until the counter is seeded again.
+// The signs of a loss pass: a restart hides a promotion, and the settings can be
+// mended after the writes have gone.
+const refused = "refused"
+
+// claimScript adds ARGV[2]. If the server has changed and is now ARGV[3], it
+// first stores the verdict ARGV[4], which is that name or refused. Counts travel
+// as text, because Lua's numbers have only 53 bits.
 var claimScript = redis.NewScript(identify + `
 if redis.call('EXISTS', KEYS[1]) == 0 then return {'missing', ''} end
 if check then
 	local server, vouched = identify(), redis.call('GET', KEYS[2])
 	if not vouched then return {'missing', ''} end
-	if server ~= vouched then
-		if server ~= ARGV[3] then return {'restarted', server} end
-		redis.call('SET', KEYS[2], server)
+	if vouched ~= server and vouched ~= '` + refused + `' then
+		if server ~= ARGV[3] then return {'changed', server} end
+		vouched = ARGV[4]
+		redis.call('SET', KEYS[2], vouched)
 	end
+	if vouched ~= server then return {'refused', server} end
 end
 redis.call('INCRBY', KEYS[1], ARGV[2])
 return {'claimed', redis.call('GET', KEYS[1])}`)
@@ -97,12 +105,12 @@ redis.call('PERSIST', KEYS[1])
 if check then redis.call('SET', KEYS[2], server) end
 return 'seeded'`)
 
-func (c *Counter) run(ctx context.Context, script *redis.Script, n int64, server string) *redis.Cmd {
+func (c *Counter) run(ctx context.Context, script *redis.Script, n int64, server, verdict string) *redis.Cmd {
 	mode := "check"
 	if c.trustRestarts {
 		mode = "trust"
 	}
-	return script.Run(ctx, c.client, c.keys, mode, n, server)
+	return script.Run(ctx, c.client, c.keys, mode, n, server, verdict)
 }
 
 // Seed makes the counter usable, with first as its next number unless it is
@@ -112,24 +120,24 @@ func (c *Counter) Seed(ctx context.Context, first int64) error {
 	if first < 1 {
 		return c.wrap(fmt.Errorf("the first number must be at least 1, not %d", first))
 	}
-	return c.wrap(c.run(ctx, seedScript, first-1, "").Err())
+	return c.wrap(c.run(ctx, seedScript, first-1, "", "").Err())
 }
 
 // Claim takes exactly n numbers. It fails with [sequence.ErrBackwards] if the
 // counter needs seeding.
 func (c *Counter) Claim(ctx context.Context, n int64) (sequence.Range, error) {
 	n = max(n, 1)
-	last, err := c.add(ctx, n, "")
+	last, err := c.add(ctx, n, "", "")
 	if err != nil {
 		return sequence.Range{}, c.wrap(err)
 	}
 	return sequence.Range{First: last - n + 1, Count: n}, nil
 }
 
-// add returns the counter after adding n. durable names a restarted server that
-// is known to have lost nothing.
-func (c *Counter) add(ctx context.Context, n int64, durable string) (int64, error) {
-	reply, err := c.run(ctx, claimScript, n, durable).StringSlice()
+// add returns the counter after adding n. Unless server is "", verdict is what
+// judge made of it.
+func (c *Counter) add(ctx context.Context, n int64, server, verdict string) (int64, error) {
+	reply, err := c.run(ctx, claimScript, n, server, verdict).StringSlice()
 	if err != nil {
 		return 0, err
 	}
@@ -138,18 +146,32 @@ func (c *Counter) add(ctx context.Context, n int64, durable string) (int64, erro
 		return strconv.ParseInt(value, 10, 64)
 	case outcome == "missing":
 		return 0, fmt.Errorf("%w: it was never seeded, or Redis has lost it; seed it above every number issued", sequence.ErrBackwards)
-	case durable == "" && strings.HasSuffix(value, neverPromoted) && c.syncsEveryWrite(ctx):
-		return c.add(ctx, n, value)
+	case outcome == "changed" && server == "":
+		if verdict, err = c.judge(ctx, value); err != nil {
+			return 0, err
+		}
+		return c.add(ctx, n, value, verdict)
 	default:
 		return 0, fmt.Errorf("%w: Redis has failed over, or restarted without appendfsync always, and is now server %s; "+
 			"seed the counter above every number issued", sequence.ErrBackwards, value)
 	}
 }
 
-// syncsEveryWrite is false too for a server that will not say.
-func (c *Counter) syncsEveryWrite(ctx context.Context) bool {
-	config := c.client.ConfigGet(ctx, "*append*").Val()
-	return config["appendonly"] == "yes" && config["appendfsync"] == "always" && config["no-appendfsync-on-rewrite"] == "no"
+// judge returns the name of a changed server if it has only restarted and syncs
+// every write, and otherwise refused.
+func (c *Counter) judge(ctx context.Context, server string) (string, error) {
+	if !strings.HasSuffix(server, neverPromoted) {
+		return refused, nil
+	}
+	config, err := c.client.ConfigGet(ctx, "*append*").Result()
+	if err != nil {
+		return "", fmt.Errorf("%w: Redis has restarted as server %s, and did not say whether it syncs every write: %w",
+			sequence.ErrBackwards, server, err)
+	}
+	if config["appendonly"] != "yes" || config["appendfsync"] != "always" || config["no-appendfsync-on-rewrite"] != "no" {
+		return refused, nil
+	}
+	return server, nil
 }
 
 func (c *Counter) wrap(err error) error {

@@ -61,28 +61,33 @@ func TestRedisThatForgetsStopsEveryProcess(t *testing.T) {
 	}
 }
 
+// copyAndPromote leaves follower a primary, with leader's data as it is now.
+func copyAndPromote(t *testing.T, follower, leader *servers.Server) {
+	check(dialRedis(t, leader).ConfigSet(t.Context(), "repl-diskless-sync-delay", "0").Err())
+	client := dialRedis(t, follower)
+	host, port, _ := net.SplitHostPort(leader.Addr)
+	check(client.Do(t.Context(), "REPLICAOF", host, port).Err())
+	eventually(t, func() error {
+		info := client.Info(t.Context(), "replication", "persistence").Val()
+		for _, want := range []string{"master_link_status:up", "aof_rewrite_in_progress:0", "aof_rewrite_scheduled:0"} {
+			if !strings.Contains(info, want) {
+				return errors.New(info)
+			}
+		}
+		return nil
+	})
+	check(client.Do(t.Context(), "REPLICAOF", "NO", "ONE").Err())
+}
+
 func TestRedisFailover(t *testing.T) {
 	t.Parallel()
 	primary, replica := servers.DurableRedis(t), servers.DurableRedis(t)
-	follow := func(follower, leader *servers.Server) {
-		check(dialRedis(t, leader).ConfigSet(t.Context(), "repl-diskless-sync-delay", "0").Err())
-		client := dialRedis(t, follower)
-		host, port, _ := net.SplitHostPort(leader.Addr)
-		check(client.Do(t.Context(), "REPLICAOF", host, port).Err())
-		eventually(t, func() error {
-			if info := client.Info(t.Context(), "replication").Val(); !strings.Contains(info, "master_link_status:up") {
-				return errors.New(info)
-			}
-			return nil
-		})
-		check(client.Do(t.Context(), "REPLICAOF", "NO", "ONE").Err())
-	}
 	check(newCounter(t, primary).Seed(t.Context(), 1))
-	follow(replica, primary)
+	copyAndPromote(t, replica, primary)
 	wantClaim(t, newCounter(t, primary), 5, sequence.Range{First: 1, Count: 5})
 	wantRefusal(t, newCounter(t, replica))
 	// Failing back loses the five numbers on a server that never stopped.
-	follow(primary, replica)
+	copyAndPromote(t, primary, replica)
 	wantRefusal(t, newCounter(t, primary))
 }
 
@@ -158,4 +163,54 @@ func TestRedisBadValues(t *testing.T) {
 			t.Errorf("%q was overwritten with %q", value, got)
 		}
 	}
+}
+
+// The settings of today say nothing of what an earlier run lost.
+func TestRedisRefusalLastsUntilSeeding(t *testing.T) {
+	const issued = 5
+	for name, lose := range map[string]func(*testing.T) (s *servers.Server, disguise func()){
+		"made durable too late": func(t *testing.T) (*servers.Server, func()) {
+			s := servers.Redis(t)
+			check(newCounter(t, s).Seed(t.Context(), 1))
+			check(dialRedis(t, s).Save(t.Context()).Err())
+			wantClaim(t, newCounter(t, s), issued, sequence.Range{First: 1, Count: issued})
+			s.Restart()
+			return s, func() {
+				check(dialRedis(t, s).Do(t.Context(), "CONFIG", "SET", "appendonly", "yes", "appendfsync", "always").Err())
+			}
+		},
+		"restarted after a failover": func(t *testing.T) (*servers.Server, func()) {
+			primary, replica := servers.DurableRedis(t), servers.DurableRedis(t)
+			check(newCounter(t, primary).Seed(t.Context(), 1))
+			copyAndPromote(t, replica, primary)
+			wantClaim(t, newCounter(t, primary), issued, sequence.Range{First: 1, Count: issued})
+			return replica, replica.Restart
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, disguise := lose(t)
+			wantRefusal(t, newCounter(t, s))
+			disguise()
+			wantRefusal(t, newCounter(t, s))
+			if got := dialRedis(t, s).Get(t.Context(), "{orders}:server").Val(); got != "refused" {
+				t.Errorf("the server key holds %q", got)
+			}
+			check(newCounter(t, s).Seed(t.Context(), issued+1))
+			wantClaim(t, newCounter(t, s), 1, sequence.Range{First: issued + 1, Count: 1})
+		})
+	}
+}
+
+func TestRedisThatWillNotShowItsSettingsIsRefusedOnlyMeanwhile(t *testing.T) {
+	t.Parallel()
+	s := servers.DurableRedis(t)
+	check(newCounter(t, s).Seed(t.Context(), 1))
+	s.Restart()
+	check(dialRedis(t, s).Do(t.Context(), "ACL", "SETUSER", "default", "-config").Err())
+	if _, err := newCounter(t, s).Claim(t.Context(), 1); !errors.Is(err, sequence.ErrBackwards) || !strings.Contains(err.Error(), "NOPERM") {
+		t.Errorf("Claim failed with %v", err)
+	}
+	check(dialRedis(t, s).Do(t.Context(), "ACL", "SETUSER", "default", "+config").Err())
+	wantClaim(t, newCounter(t, s), 1, sequence.Range{First: 1, Count: 1})
 }
