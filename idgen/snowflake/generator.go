@@ -101,7 +101,8 @@ type minter interface {
 
 // New returns a generator whose IDs bear the time at which they are minted. It
 // claims a worker number from source, and waits until the IDs of the number's
-// last holder are in the past. ctx limits that, not the generator's life.
+// last holder are in the past. ctx limits that, not the generator's life. If
+// ctx ends first, New takes up to 100 ms more to give the number back.
 func New(ctx context.Context, layout Layout, source Source, opts ...Option) (*Generator, error) {
 	return start(ctx, startLeased, layout, source, opts)
 }

@@ -16,6 +16,8 @@ const (
 	// These bound the wait for a source.
 	extendTimeout  = 10 * time.Second
 	releaseTimeout = 2 * time.Second
+	// releaseGrace is how long a release may outlast its caller's context.
+	releaseGrace = 100 * time.Millisecond
 )
 
 // claim takes a number that fits the layout.
@@ -41,9 +43,10 @@ func (l Lease) release(ctx context.Context, last time.Time) error {
 	if last.Before(l.After) {
 		last = l.After
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	releasing, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
-	return l.Release(ctx, last)
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(releaseGrace, cancel) })()
+	return l.Release(releasing, last)
 }
 
 // leased keeps a clocked minter supplied with a worker number and with time.

@@ -122,3 +122,29 @@ func TestCloseReleasesTheTimeOfTheLastID(t *testing.T) {
 		wantFailing(t, g, idgen.ErrClosed)
 	})
 }
+
+// hung gives a number, and then answers nothing.
+type hung struct{}
+
+func (hung) Claim(context.Context, snowflake.Request) (snowflake.Lease, error) {
+	hang := func(ctx context.Context, _ time.Time) error { <-ctx.Done(); return ctx.Err() }
+	return snowflake.Lease{
+		Extend:  func(ctx context.Context, now, _ time.Time) error { return hang(ctx, now) },
+		Release: hang,
+	}, nil
+}
+
+func TestFailedStartDoesNotLingerOverTheRelease(t *testing.T) {
+	for name, start := range map[string]func(context.Context, snowflake.Layout, snowflake.Source, ...snowflake.Option) (*snowflake.Generator, error){
+		"New": snowflake.New, "NewCached": snowflake.NewCached,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(time.Second, cancel)
+			began := time.Now()
+			if _, err := start(ctx, small(), hung{}); err == nil || time.Since(began) > 1100*time.Millisecond {
+				t.Errorf("%s = %v, after %v", name, err, time.Since(began))
+			}
+		})
+	}
+}
