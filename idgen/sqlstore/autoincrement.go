@@ -43,6 +43,7 @@ type lane struct {
 	table        string
 	offset, step int64
 	failed       atomic.Pointer[time.Time]
+	stuck        atomic.Int64 // counts attempts that were cancelled and have not returned
 }
 
 // NewAutoIncrement returns the counter in the named table of dbs, for
@@ -133,13 +134,19 @@ func timeToAsk(unasked []*lane) <-chan time.Time {
 	return time.After(failoverAfter)
 }
 
+// shunned is true too while an attempt is stuck, or a driver that ignores
+// contexts would tie up a goroutine and a connection for every claim.
 func (l *lane) shunned() bool {
 	failed := l.failed.Load()
-	return failed != nil && time.Since(*failed) < shunFor
+	return l.stuck.Load() > 0 || failed != nil && time.Since(*failed) < shunFor
 }
 
 func (l *lane) claim(ctx context.Context) (sequence.Range, error) {
+	inTime := context.AfterFunc(ctx, func() { l.stuck.Add(1) })
 	n, err := l.next(ctx)
+	if !inTime() {
+		l.stuck.Add(-1)
+	}
 	if err != nil {
 		l.failed.Store(new(time.Now()))
 		return sequence.Range{}, fmt.Errorf("sqlstore: table %s in database %d of %d: %w", l.table, l.offset, l.step, err)
