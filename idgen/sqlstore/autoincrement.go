@@ -175,7 +175,7 @@ func (l *lane) next(ctx context.Context) (int64, error) {
 	if key%pruneEvery == 0 {
 		// The newest row stays: older MySQL restarts its count from there. If
 		// this fails, the next pruning makes up for it.
-		_, _ = l.db.pool.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s WHERE id < %d", table, key))
+		_, _ = l.db.commit(ctx, l.db.pool, fmt.Sprintf(l.db.pruneTickets, table, key))
 	}
 	return (key-1)*step + offset, nil
 }

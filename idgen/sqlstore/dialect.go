@@ -21,6 +21,7 @@ type dialect struct {
 	growSegment   string // count, tag; yields max_id
 	insertWorker  string // host, process; yields id
 	insertTicket  string // takes the table; yields id
+	pruneTickets  string // takes the table and the first id to keep
 
 	// commit runs a statement that yields a number, and returns that once the
 	// change is committed. It fails with sql.ErrNoRows if nothing changed.
@@ -41,6 +42,7 @@ var postgres = dialect{
 	growSegment:   "UPDATE leaf_alloc SET max_id = max_id + $1 WHERE biz_tag = $2 RETURNING max_id",
 	insertWorker:  "INSERT INTO corrid_worker (host, pid) VALUES ($1, $2) RETURNING id",
 	insertTicket:  "INSERT INTO %s DEFAULT VALUES RETURNING id",
+	pruneTickets:  "DELETE FROM %s WHERE id < %d RETURNING id",
 
 	commit: func(ctx context.Context, pool *sql.DB, statement string, args ...any) (n int64, err error) {
 		// An asynchronous commit could be lost in a crash after its number was used.
@@ -63,6 +65,7 @@ var mysql = dialect{
 	growSegment:  "UPDATE leaf_alloc SET max_id = LAST_INSERT_ID(max_id + ?) WHERE biz_tag = ?",
 	insertWorker: "INSERT INTO corrid_worker (host, pid) VALUES (?, ?)",
 	insertTicket: "INSERT INTO %s () VALUES ()",
+	pruneTickets: "DELETE FROM %s WHERE id < %d",
 
 	commit: commitMySQL,
 }

@@ -177,7 +177,11 @@ func sqlRestoredBackup(t *testing.T, s *servers.Server) {
 }
 
 func sqlPruning(t *testing.T, s *servers.Server) {
-	tickets := dialAutoIncrement(t, "tickets", s)
+	session := s
+	if !isPostgreSQL(s) { // A pruning that was left uncommitted would keep its locks.
+		session = &servers.Server{DSN: s.DSN + "?autocommit=0"}
+	}
+	tickets := dialAutoIncrement(t, "tickets", session)
 	check(tickets.CreateTables(t.Context()))
 	for n := range int64(251) {
 		wantClaim(t, tickets, 1, sequence.Range{First: n + 1, Count: 1})
