@@ -27,8 +27,8 @@ type Reading struct {
 // Inspect returns every reading of id, the likeliest first, or none if it fits
 // no scheme. No ID names its scheme: any integer fits several Snowflake
 // layouts, and most 11-letter words are base62 IDs. A time in the last 30 days
-// counts for a reading, and one in the future against it. Of a [Readable] ID it
-// reads the generated part, and adds the field "labels".
+// counts for a reading, and one in the future or before 1980 against it. Of a
+// [Readable] ID it reads the generated part, and adds the field "labels".
 func Inspect(id string) []Reading {
 	if idtext.Check(id) != nil {
 		return nil
@@ -61,7 +61,8 @@ const (
 
 func (r Reading) doubt(now time.Time) int {
 	const day = 24 * time.Hour
-	if r.Time.After(now.Add(day)) {
+	const firstYear = 1980 // No scheme is older, but a UUID's time starts in 1582.
+	if r.Time.After(now.Add(day)) || !r.Time.IsZero() && r.Time.Year() < firstYear {
 		return unlikely
 	}
 	if r.Time.After(now.Add(-30 * day)) {

@@ -22,6 +22,7 @@ var readings = map[string]string{
 	"01563e3a-b5d3-d676-4c61-efb99302bd5b":          "ulid",
 	"017f22e2-79b0-7cc3-98c4-dc0c0c07398f":          "uuidv7",
 	"017f22e279b07cc398c4dc0c0c07398f":              "uuidv7 ulid",
+	"01563e3a-b5d3-6676-8c61-efb99302bd5b":          "ulid uuidv6", // of the year 1598
 	"{919108F7-52D1-4320-9BAC-F847DB4148A8}":        "uuidv4",
 	"urn:uuid:919108f7-52d1-4320-9bac-f847db4148a8": "uuidv4",
 	"000003e8-9414-21ec-b300-9f6bdeced846":          "uuidv2",
