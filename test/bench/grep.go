@@ -19,7 +19,6 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/corrid/corrid/test/internal/cli"
 	"github.com/corrid/corrid/test/servers"
 )
 
@@ -58,7 +57,7 @@ func init() {
 // grepAgainstRipgrep first checks that both programs find every hit, which
 // also brings the file into the page cache.
 func grepAgainstRipgrep(tb testing.TB, path, ripgrepFlags string) (ours, theirs trial) {
-	corrid := []string{cli.Build(tb), "grep", grepID, path}
+	corrid := []string{servers.Build(tb, "cmd/corrid"), "grep", grepID, path}
 	ripgrep := []string{servers.Program(tb, "rg"), "--no-config", ripgrepFlags, grepID, path}
 	for _, argv := range [][]string{corrid, ripgrep} {
 		out, err := exec.Command(argv[0], argv[1:]...).Output()
@@ -70,7 +69,7 @@ func grepAgainstRipgrep(tb testing.TB, path, ripgrepFlags string) (ours, theirs 
 }
 
 func grepPeakMemory(tb testing.TB, path string) trial {
-	corrid := cli.Build(tb)
+	corrid := servers.Build(tb, "cmd/corrid")
 	return figure("MB", func() float64 {
 		// On Linux a child's peak starts at its parent's, so bring that down first.
 		debug.FreeOSMemory()

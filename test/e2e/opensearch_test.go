@@ -16,7 +16,6 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/corrid/corrid/test/internal/cli"
 	"github.com/corrid/corrid/test/servers"
 )
 
@@ -70,7 +69,7 @@ func (rig opensearchRig) grep(t *testing.T, index string, args ...string) (messa
 
 func TestOpenSearch(t *testing.T) {
 	server := servers.OpenSearch(t)
-	rig := opensearchRig{server.URL, cli.Build(t)}
+	rig := opensearchRig{server.URL, servers.Build(t, "cmd/corrid")}
 	const many = 25_000
 	documents := make([]string, many)
 	for i := range documents {
