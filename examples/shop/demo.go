@@ -46,12 +46,12 @@ func demo(ctx context.Context, amqpURL string) error {
 		return fmt.Errorf("%w (logs are in %s)", err, s.logDir)
 	}
 
-	fmt.Printf("Placed %d orders at once. Order %s failed; its response had Correlation-Id: %s\n\n",
+	fmt.Printf("Placed %d orders at once. Order %s failed.\nIts response had Correlation-Id: %s\n\n",
 		len(orders), orders[unlucky].Number, ids[unlucky])
 	if err := printStory(ctx, ids[unlucky], s.logDir); err != nil {
 		return err
 	}
-	fmt.Printf("\nTo see it again, from the root of the repository:\n\n  %s\n", grepCommand(ids[unlucky], s.logDir))
+	fmt.Printf("\nTo see it again, from the root of the repository (add --tree for the tree):\n\n  %s\n", grepCommand(ids[unlucky], s.logDir))
 	return nil
 }
 
@@ -85,9 +85,13 @@ func (s *shop) placeAll(ctx context.Context, orders []order, pending *sync.WaitG
 	}
 }
 
-// printStory does what corrid grep does.
+// printStory does what corrid grep does, without and with --tree.
 func printStory(ctx context.Context, id, logDir string) error {
-	return logsearch.Print(ctx, os.Stdout, logsearch.Timeline, id, logDir)
+	if err := logsearch.Print(ctx, os.Stdout, logsearch.Timeline, id, logDir); err != nil {
+		return err
+	}
+	fmt.Print("\nWho called whom:\n\n")
+	return logsearch.Print(ctx, os.Stdout, logsearch.Tree, id, logDir)
 }
 
 var plainPath = regexp.MustCompile(`^[\w./:-]+$`)

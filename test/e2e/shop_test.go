@@ -39,7 +39,7 @@ func TestShop(t *testing.T) {
 	})
 }
 
-var shopDemoOutput = regexp.MustCompile(`(?s)^Placed 36 orders at once. Order (\S+) failed; [^\n]*: (\S+)\n.*\n  (go run ./cmd/corrid grep [^\n]+)\n$`)
+var shopDemoOutput = regexp.MustCompile(`(?s)^Placed 36 orders at once. Order (\S+) failed.\n[^\n]*: (\S+)\n.*\n  (go run ./cmd/corrid grep [^\n]+)\n$`)
 
 func shopCheckDemo(t *testing.T, argv ...string) {
 	// The printed command has to quote this.
@@ -73,6 +73,9 @@ func shopCheckDemo(t *testing.T, argv ...string) {
 	timeline := exampleOutput(t, "../..", "sh", "-c", command)
 	if !strings.Contains(out, timeline) {
 		t.Errorf("%s printed\n%s\nwhich the shop did not:\n%s", command, timeline, out)
+	}
+	if tree := exampleOutput(t, "../..", "sh", "-c", command+" --tree"); !strings.Contains(out, tree) || !strings.Contains(tree, "─ notify") {
+		t.Errorf("with --tree it printed\n%s\nwhich the shop did not, or which lacks a hop:\n%s", tree, out)
 	}
 	rest := timeline
 	for _, step := range []string{"order received", "checkout started", "in stock", "stock reserved", "payment declined", "customer notified"} {
