@@ -150,6 +150,21 @@ as hex        01563e3ab5d3d6764c61efb99302bd5b
 	}
 }
 
+func TestInspectTakesAnIDAsItIsPasted(t *testing.T) {
+	for id, scheme := range map[string]string{
+		"01ARZ3NDEKTSV4RRFFQ69G5FAV":           "ulid",
+		"C232AB00-9414-11EC-B3C8-9F6BDECED846": "uuidv1",
+		"c232ab00941411ecb3c89f6bdeced846":     "uuidv1",
+		"-V1StGXR8_Z5jdHi6BmyT":                "nanoid",
+	} {
+		for _, around := range []string{`"ID"`, `"ID",`, "'ID';", "`ID`", "“ID”", "[ID]", "(ID)", "<ID>", "{ID}", `"{ ID }"`, "\ufeffID\r\n", "\u00a0ID\u200b"} {
+			if got := inspectJSON(t, "--", strings.Replace(around, "ID", id, 1))["scheme"]; got != scheme {
+				t.Errorf("%s as %q is read as %v", id, around, got)
+			}
+		}
+	}
+}
+
 func TestIDCommandErrors(t *testing.T) {
 	for _, c := range []struct {
 		args string
@@ -158,6 +173,8 @@ func TestIDCommandErrors(t *testing.T) {
 	}{
 		{"new --scheme guid", 2, "the schemes are base62, cuid"},
 		{"new --scheme mist", 2, "needs a counter"},
+		{"new uuidv7", 2, "--scheme"},
+		{"inspect -V1StGXR8_Z5jdHi6BmyT", 2, "put -- before"},
 		{"new -n 0", 2, "at least 1"},
 		{"new --scheme ksuid --monotonic", 2, "only for ulid"},
 		{"new --worker 0", 2, "--worker is only"},

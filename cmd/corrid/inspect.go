@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,10 @@ The exit code is 1 if it fits none.
 			return idcli.WriteText(cmd.OutOrStdout(), readings)
 		},
 	}
+	// One NanoID in 64 looks like a flag.
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (put -- before an ID that starts with a dash; see %s --help)", err, cmd.CommandPath())
+	})
 	addSchemeFlag(cmd, &scheme, "", "read the ID only as this `scheme`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, `print one JSON object, with any other readings in "alternatives"`)
 	return cmd

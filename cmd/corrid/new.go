@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/corrid/corrid/internal/idcli"
@@ -20,7 +22,12 @@ func newNewCommand() *cobra.Command {
   corrid new --scheme uuidv5 --name www.example.com
   corrid new --scheme snowflake-twitter --worker 7
   corrid new --label 1234 --label Oldwood`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("new takes only flags, such as --scheme and -n, not %q", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("worker") {
 				order.Worker = &worker

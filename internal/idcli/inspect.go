@@ -2,6 +2,7 @@ package idcli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode"
 
 	"github.com/corrid/corrid/idgen"
 	"github.com/corrid/corrid/internal/idtext"
@@ -21,7 +23,7 @@ var ErrNoReading = errors.New("the ID does not fit")
 
 // Read returns the readings of id, or only the given scheme's if that is not "".
 func Read(id, scheme string) ([]idgen.Reading, error) {
-	id, scheme = strings.TrimSpace(id), strings.ToLower(scheme)
+	id, scheme = unwrap(id), strings.ToLower(scheme)
 	if err := idtext.Check(id); err != nil {
 		return nil, err
 	}
@@ -42,6 +44,19 @@ func Read(id, scheme string) ([]idgen.Reading, error) {
 		return nil, fmt.Errorf("%w %s, but it fits %s", ErrNoReading, scheme, readings[0].Scheme)
 	}
 	return nil, fmt.Errorf("%w %s", ErrNoReading, scheme)
+}
+
+// unwrap removes what comes along when an ID is copied from code, JSON or prose.
+// Braces can be part of a valid ID, so only a pair around the whole of it goes.
+func unwrap(id string) string {
+	stray := func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Quotation_Mark) || strings.ContainsRune("`,;()[]<>", r)
+	}
+	id = strings.TrimFunc(id, stray)
+	if strings.HasPrefix(id, "{") && strings.HasSuffix(id, "}") {
+		return cmp.Or(strings.TrimFunc(id[1:len(id)-1], stray), id)
+	}
+	return id
 }
 
 // WriteText writes readings for people.
