@@ -37,9 +37,14 @@ func (e ephemeral) Claim(ctx context.Context, req snowflake.Request) (snowflake.
 		return snowflake.Lease{}, e.wrap(err)
 	}
 	t := &tenancy{tree: e.tree, acl: acl, holder: rand.Text()}
-	for {
+	for tried := (node{}); ; {
 		number, n, err := t.findFree(ctx, req)
+		if err == nil && n == tried && n.children > 0 {
+			// A race would have changed the node, so trying again could never end.
+			err = fmt.Errorf(`%s has a child other than "held"; delete it`, n.path)
+		}
 		if err == nil {
+			tried = n
 			err = t.occupy(ctx, n, req.Now())
 		}
 		if err == nil {

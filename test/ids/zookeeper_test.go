@@ -28,6 +28,7 @@ func TestZooKeeper(t *testing.T) {
 			"reuse":           ephemeralReuse,
 			"expired_session": ephemeralExpiredSession,
 			"stored_format":   ephemeralStoredFormat,
+			"stray_node":      ephemeralStrayNode,
 			"guards":          rootGuards,
 		},
 		"persistent": {
@@ -177,6 +178,16 @@ func ephemeralStoredFormat(t *testing.T, c workerCase) {
 	c.wantNode(t, "/workers/1", recordPattern)
 	if _, err := c.open(t, 8, seat{}); err == nil || !strings.Contains(err.Error(), "newer corrid") {
 		t.Errorf("with a record of version 2, New = %v", err)
+	}
+}
+
+func ephemeralStrayNode(t *testing.T, c workerCase) {
+	createNodes(t, dialZooKeeper(t, c.at),
+		c.root+"/workers", "ephemeral",
+		c.root+"/workers/0", `{"version":1,"until_ms":0}`, c.root+"/workers/0/note", "")
+	_, err := snowflake.New(within(t, 10*time.Second), layout(8), c.dial(t, c.at, c.root, seat{}))
+	if err == nil || !strings.Contains(err.Error(), "/workers/0 has a child other than") {
+		t.Errorf("New = %v", err)
 	}
 }
 
