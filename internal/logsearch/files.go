@@ -74,7 +74,7 @@ func (s *fileSearch) find(ctx context.Context, matcher *match.Matcher) ([]record
 
 func (s *fileSearch) searchFile(ctx context.Context, file input.File, matcher *match.Matcher) collector {
 	c := collector{path: file.Path}
-	search := func(stream io.Reader) error { return s.searchStream(ctx, &c, stream, time.Now(), matcher) }
+	search := func(stream io.Reader) error { return s.searchStream(ctx, &c, stream, s.pipeWritten(file), matcher) }
 	switch {
 	case file.Regular():
 		c.fail(s.searchRegular(ctx, &c, file, matcher))
@@ -122,6 +122,17 @@ func (s *Search) searchStream(ctx context.Context, c *collector, stream io.Reade
 		window.Release(scanner.Unfinished() - lookback)
 	})
 	return cmp.Or(err, window.Err())
+}
+
+// pipeWritten returns the modification time of the file that standard input was
+// redirected from. For a true pipe it returns zero.
+func (s *Search) pipeWritten(file input.File) time.Time {
+	if stdin, ok := s.query.Stdin.(*os.File); ok && file.Path == input.Stdin {
+		if info, err := stdin.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 // withPipe calls read with standard input, or another file that is not regular.

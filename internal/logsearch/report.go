@@ -21,7 +21,7 @@ type Report struct {
 	Index string
 
 	// These count records by what their times lacked.
-	NoZone, NoYear, NoDateOrder, Untimed int
+	NoZone, NoYear, YearBack, NoDateOrder, Untimed int
 	// Zone is what was taken for a missing zone. Nil means UTC.
 	Zone *time.Location
 
@@ -86,6 +86,9 @@ func (r *Report) count(records []record.Record) {
 		if shown.Assumed&record.NoYear != 0 {
 			r.NoYear++
 		}
+		if shown.Assumed&record.YearBack != 0 {
+			r.YearBack++
+		}
 	}
 }
 
@@ -102,6 +105,7 @@ func (r *Report) Summary() string {
 	}{
 		{r.NoZone, "time", "with no zone, assumed " + r.Zone.String() + " (--tz)"},
 		{r.NoYear, "time", "with no year, assumed from the file's date"},
+		{r.YearBack, "time", "just after the file's date, so put a year back (--tz, if the log is from further east)"},
 		{r.NoDateOrder, "date", "not read, as the day or the month could be first (--date-order)"},
 		{r.Untimed, "record", "with no time"},
 		{r.Near, "near match", "left out (--substring)"},

@@ -61,7 +61,7 @@ type openHit struct {
 }
 
 func (s *Search) newTail(ctx context.Context, file input.File, late bool) (*tail, error) {
-	t := &tail{Search: s, file: file, parser: s.parser(file.Path, time.Now()), late: late}
+	t := &tail{Search: s, file: file, parser: s.parser(file.Path, s.pipeWritten(file)), late: late}
 	if file.Regular() {
 		handle, err := input.Open(file.Path)
 		if err != nil {
@@ -126,7 +126,7 @@ func (t *tail) measure(now time.Time) (changed bool, err error) {
 		t.ended, err = t.pipe.Ended()
 		size := t.window.Extend()
 		if changed = size != t.size; changed {
-			t.size, t.changedAt, t.parser.Written = size, now, now
+			t.size, t.changedAt = size, now
 		}
 		return changed, err
 	}

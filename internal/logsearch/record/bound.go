@@ -38,6 +38,7 @@ func (c Calendar) ParseBound(text string) (time.Time, error) {
 	if ago, err := time.ParseDuration(rest); err == nil {
 		return c.Written.AddDate(0, 0, -days).Add(-ago.Abs()), nil
 	}
+	c.Written = c.Written.AddDate(0, 0, 1) // with no year, later today is not last year
 	for _, full := range []string{text, text + " 00:00"} {
 		if _, length := cutTime(full); length == len(full) || epoch.MatchString(full) {
 			if t, _ := c.Parse(full); !t.IsZero() {

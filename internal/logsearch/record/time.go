@@ -14,6 +14,9 @@ type Assumption uint8
 const (
 	NoZone Assumption = 1 << iota
 	NoYear
+	// YearBack is for a time with no year that is only hours after the log was
+	// written. It is a year old, unless its zone is further east than was assumed.
+	YearBack
 	// NoDateOrder is for a date such as 01/03/2026. It is not guessed at, so
 	// the record has no time.
 	NoDateOrder
@@ -33,7 +36,8 @@ type Calendar struct {
 	// Zone is the zone of a time that names none. Nil means UTC.
 	Zone  *time.Location
 	Order DateOrder
-	// Written is when the log was last written to, which gives the year.
+	// Written is when the log was last written to, which gives the year. Zero
+	// means that it is being written now, as a pipe is.
 	Written time.Time
 }
 
@@ -187,36 +191,50 @@ func (c Calendar) resolve(parts Fields) (time.Time, Assumption) {
 		return time.Time{}, 0
 	}
 	zone, assumed := c.zone(parts)
-	first, last := number(parts.Get("year")), time.Time{}
-	switch len(parts.Get("year")) {
-	case 0:
-		assumed |= NoYear
-		last = c.latest()
-		first = last.In(zone).Year()
-	case 2:
-		first += 2000
+	inYear := func(year int) time.Time {
+		if time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Month() != time.Month(month) {
+			return time.Time{}
+		}
+		return plausible(time.Date(year, time.Month(month), day, hour, minute, second, nanoseconds(parts.Get("fraction")), zone))
 	}
-	for year := first; year >= first-8; year-- { // 29 February can be eight years back
-		t := time.Date(year, time.Month(month), day, hour, minute, second, nanoseconds(parts.Get("fraction")), zone)
-		exists := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Month() == time.Month(month)
-		switch {
-		case exists && (last.IsZero() || !t.After(last)) && !plausible(t).IsZero():
-			return t.UTC(), assumed
-		case last.IsZero():
-			return time.Time{}, 0
+	var t time.Time
+	switch year := parts.Get("year"); len(year) {
+	case 0:
+		var guessed Assumption
+		t, guessed = c.guessYear(inYear)
+		assumed |= guessed
+	case 2:
+		t = inYear(2000 + number(year))
+	default:
+		t = inYear(number(year))
+	}
+	if t.IsZero() {
+		return t, 0
+	}
+	return t, assumed
+}
+
+// guessYear returns the latest time from inYear that is not after the log was written.
+func (c Calendar) guessYear(inYear func(int) time.Time) (time.Time, Assumption) {
+	const (
+		rounding     = 2 * time.Second // file systems round the time down
+		furthestEast = 14 * time.Hour
+	)
+	written, assumed := c.Written, NoYear
+	if written.IsZero() {
+		written = time.Now()
+	}
+	// It may be next year already in the log's zone, and 29 February can be eight years back.
+	for year := written.Year() + 1; year >= written.Year()-8; year-- {
+		switch t := inYear(year); {
+		case t.IsZero():
+		case t.Sub(written) <= rounding:
+			return t, assumed
+		case t.Sub(written) <= furthestEast+rounding:
+			assumed |= YearBack
 		}
 	}
 	return time.Time{}, 0
-}
-
-// latest returns the latest time that a record of the log can show. Unless the
-// zone is known, that is ahead of when it was written by as much as any zone is;
-// otherwise the last hours of a log from east of UTC would fall a year back.
-func (c Calendar) latest() time.Time {
-	if c.Zone == nil {
-		return c.Written.Add(14 * time.Hour)
-	}
-	return c.Written.Add(2 * time.Second) // file systems round the time down
 }
 
 func (c Calendar) monthAndDay(parts Fields) (month, day int, ok bool) {

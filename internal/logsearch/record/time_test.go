@@ -34,7 +34,8 @@ var times = []struct {
 	{"Mar  1 12:00:00", "2026-03-01T12:00:00Z", record.NoZone | record.NoYear},
 	{"Dec 31 23:59:59", "2025-12-31T23:59:59Z", record.NoZone | record.NoYear},
 	{"Feb 29 12:00:00", "2024-02-29T12:00:00Z", record.NoZone | record.NoYear},
-	{"Jun  1 02:00:00", "2026-06-01T02:00:00Z", record.NoZone | record.NoYear}, // east of UTC
+	{"Jun  1 00:00:00", "2026-06-01T00:00:00Z", record.NoZone | record.NoYear},
+	{"Jun  1 02:00:00", "2025-06-01T02:00:00Z", record.NoZone | record.NoYear | record.YearBack},
 	{"0602 00:00:00.5", "2025-06-02T00:00:00.5Z", record.NoZone | record.NoYear},
 
 	{"1772366400", "2026-03-01T12:00:00Z", 0},
@@ -80,6 +81,7 @@ func TestTimesWithAZoneAndADateOrder(t *testing.T) {
 		{"Europe/Paris", record.MonthFirst, "01/07/2026 12:00:00", "2026-01-07T11:00:00Z"},
 		{"Europe/Paris", 0, "2026-03-01T12:00:00Z", "2026-03-01T12:00:00Z"},
 		{"-05:30", 0, "2026-03-01 06:30:00", "2026-03-01T12:00:00Z"},
+		{"+02:00", 0, "Jun  1 02:00:00", "2026-06-01T00:00:00Z"},
 		{"UTC", 0, "Jun  1 02:00:00", "2025-06-01T02:00:00Z"},
 	} {
 		zone, err := record.ParseZone(c.zone)
@@ -96,7 +98,8 @@ func TestParseBound(t *testing.T) {
 	for text, want := range map[string]string{
 		"90m": "2026-05-31T22:30:00Z", "2d": "2026-05-30T00:00:00Z", "1d12h": "2026-05-30T12:00:00Z",
 		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01T12:00Z": "2026-03-01T12:00:00Z", "1772366400": "2026-03-01T12:00:00Z",
-		"yesterday": "", "2026-03-01 12:00 tomorrow": "", "2days": "", "2026-02-30": "",
+		"Jun 1 23:00": "2026-06-01T23:00:00Z",
+		"yesterday":   "", "2026-03-01 12:00 tomorrow": "", "2days": "", "2026-02-30": "",
 	} {
 		if got, err := calendar.ParseBound(text); format(got) != want || (err != nil) != (want == "") {
 			t.Errorf("ParseBound(%q) = %q, %v; want %q", text, format(got), err, want)
