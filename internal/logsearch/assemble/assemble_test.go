@@ -189,3 +189,10 @@ func FuzzAssemble(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, chunkSize uint8) { checkNothingIsLost(t, text, 1+int(chunkSize)) })
 }
+
+func TestAnEndlessRecordIsCutIntoRecordsThatDoNotOverlap(t *testing.T) {
+	text := strings.Repeat("  a\n", 50_010) + strings.Repeat(expand("  @\n"), 3)
+	if records, _ := search(text, 0, 0, scan.ChunkSize); shape(records) != "50011+2" {
+		t.Errorf("got %q", shape(records))
+	}
+}

@@ -34,7 +34,11 @@ func (t *text) accepts(head, plain *entry) bool {
 func (t *text) headOf(e *entry) *entry {
 	var plain []*entry // nearest first
 	earliest := e
-	for at, n := e, 0; at != nil && n < maxEntries && len(plain) <= maxPlain; at, n = t.previous(at), n+1 {
+	for at, n := e, 0; at != nil && len(plain) <= maxPlain; at, n = t.previous(at), n+1 {
+		if n == maxEntries { // a record that started this far back would end at e, and so would the next hit's
+			earliest = e
+			break
+		}
 		switch role := t.roleOf(at); {
 		case role == record.Continuation:
 			if !at.blank() {
