@@ -119,7 +119,7 @@ func (t *text) roleOf(e *entry) record.Role {
 	switch {
 	case strings.TrimSpace(e.Text) == "{" && t.opensRecordObject(e):
 		e.role = record.Keyed
-	case e.role == record.Continuation && indent(e.Text) == "" && !e.blank() && t.followsPause(e):
+	case e.role == record.Continuation && indent(e.Text) == "" && !e.blank() && (t.followsPause(e) || t.followsAnotherRequest(e)):
 		e.role = record.Plain
 	}
 	return e.role
@@ -133,6 +133,13 @@ func (t *text) followsPause(e *entry) bool {
 	}
 	previous := t.previous(e)
 	return previous != nil && !previous.Time().IsZero() && e.Time().Sub(previous.Time()) > maxPause
+}
+
+// followsAnotherRequest reports whether e, the start of a stack trace, says that
+// it is not from the request that logged the line before.
+func (t *text) followsAnotherRequest(e *entry) bool {
+	previous := t.previous(e)
+	return previous != nil && record.NameDifferentRequests(previous.Text, e.Text)
 }
 
 // opensRecordObject reports whether the brace on e opens a pretty-printed

@@ -27,7 +27,7 @@ func (t *text) accepts(head, plain *entry) bool {
 	return (t.roleOf(head) == record.Header || stamped) &&
 		plain.Stream == head.Stream &&
 		plain.Time().IsZero() &&
-		!record.NameDifferentIDs(head.Text, plain.Text)
+		!record.NameDifferentIDs(head.Text, plain.Text) && !record.NameDifferentRequests(head.Text, plain.Text)
 }
 
 // headOf returns the entry that starts the record that e is part of.

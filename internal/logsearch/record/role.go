@@ -132,6 +132,26 @@ func NameDifferentIDs(a, b string) bool {
 	return differ
 }
 
+// NameDifferentRequests is NameDifferentIDs for only the keys that name a
+// request. An exception may well name a user or an order that its record does not.
+func NameDifferentRequests(a, b string) bool {
+	theirs := namedIDs(b)
+	if len(theirs) == 0 {
+		return false
+	}
+	ours, differ := namedIDs(a), false
+	for _, key := range []string{"correlationid", "requestid", "traceid"} {
+		one, other := ours.getFolded([]string{key}), theirs.getFolded([]string{key})
+		if one != "" && other != "" {
+			if strings.EqualFold(one, other) {
+				return false
+			}
+			differ = true
+		}
+	}
+	return differ
+}
+
 // idsIn returns the IDs in text, each under its name or else under its shape.
 func idsIn(text string) Fields {
 	text = text[:min(len(text), longestHeader)]
