@@ -23,7 +23,7 @@ func (v View) AppendAttrs(attrs []slog.Attr, idKey string) []slog.Attr {
 	}
 	h := v.Found.Hop
 	attrs = appendText(attrs, idKey, h.ID)
-	if id := v.traceID(); id != h.ID {
+	if id := v.traceID(); id != "" && id != h.ID {
 		attrs = appendText(attrs, TraceKey, id)
 	}
 	if h.Extras != nil {

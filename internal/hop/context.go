@@ -1,8 +1,10 @@
 package hop
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"reflect"
 	"sync/atomic"
 
 	"go.opentelemetry.io/otel/baggage"
@@ -72,11 +74,11 @@ func Find(ctx context.Context) *Context {
 	return c
 }
 
-// View is what a context holds of ours.
+// View is what a context holds of ours. At four words it stays in registers.
 type View struct {
-	Found   *Context // nil if it holds nothing
-	ctx     context.Context
-	request context.Context // see Framework
+	Found *Context // nil if it holds nothing
+	ctx   context.Context
+	hides bool // ctx hides a request's context; see Framework
 }
 
 // Look finds what ctx holds. A nil ctx holds nothing.
@@ -86,12 +88,15 @@ func Look(ctx context.Context) View {
 		return v
 	}
 	if v.Found = Find(ctx); v.Found == nil && Framework != nil {
-		if v.request = Framework.Hidden(ctx); v.request != nil {
-			v.Found = Find(v.request)
+		if request := Framework.Hidden(ctx); request != nil {
+			v.Found, v.hides = Find(request), true
 		}
 	}
 	return v
 }
+
+// request returns the context that the one looked at hides.
+func (v View) request() context.Context { return cmp.Or(Framework.Hidden(v.ctx), v.ctx) }
 
 // ID returns the correlation ID, or "".
 func (v View) ID() string {
@@ -109,16 +114,17 @@ func (v View) Diagnostics() *Diagnostics {
 	return v.Found.Diagnostics
 }
 
-// noSpan is what OpenTelemetry finds in a context without one.
-var noSpan = trace.SpanFromContext(context.Background())
+// noSpan is the type of what OpenTelemetry finds in a context without a span.
+// Comparing types costs less than asking that one for its SpanContext.
+var noSpan = reflect.TypeOf(trace.SpanFromContext(context.Background()))
 
 // Span returns the current span, or nil if there is no valid one.
 func (v View) Span() trace.Span {
 	span := trace.SpanFromContext(v.ctx)
-	if span == noSpan && v.request != nil {
-		span = trace.SpanFromContext(v.request)
+	if v.hides && reflect.TypeOf(span) == noSpan {
+		span = trace.SpanFromContext(v.request())
 	}
-	if span == noSpan || !span.SpanContext().IsValid() {
+	if reflect.TypeOf(span) == noSpan || !span.SpanContext().IsValid() {
 		return nil
 	}
 	return span
@@ -135,8 +141,8 @@ func (v View) SpanContext() trace.SpanContext {
 // Baggage returns the current baggage.
 func (v View) Baggage() baggage.Baggage {
 	bag := baggage.FromContext(v.ctx)
-	if v.request != nil && bag.Len() == 0 {
-		return baggage.FromContext(v.request)
+	if v.hides && bag.Len() == 0 {
+		return baggage.FromContext(v.request())
 	}
 	return bag
 }
@@ -148,7 +154,7 @@ func (v View) Parent() context.Context {
 	if Framework != nil {
 		parent = Framework.Parent(parent)
 	}
-	if v.request != nil {
+	if v.hides {
 		parent = v.CopyTracing(parent)
 	}
 	return parent
