@@ -99,15 +99,10 @@ func (a *Assembler) choose(g group) Found {
 	if i := slices.IndexFunc(g, func(e *entry) bool { return e.tooLong }); i >= 0 {
 		found.Err = TooLong(g[i].first.number)
 	}
-	raw := record.RawText(g.lines())
-	if !a.holdsID(raw) {
+	if !a.holdsID(record.RawText(g.lines())) {
 		return found
 	}
 	own := a.parse(g)
-	if len(own) > 1 && !slices.ContainsFunc(own, a.partHoldsID) || len(own) == 1 && own[0].Raw != raw && !a.partHoldsID(own[0]) {
-		own = own[:1] // the ID is in what the batch's records share, so show it whole
-		own[0].Raw, own[0].Message, own[0].Fields = raw, raw, nil
-	}
 	var hits []int
 	for i := range own {
 		switch {
@@ -176,6 +171,10 @@ func (a *Assembler) recordsStarting(l *line) []record.Record {
 
 func (a *Assembler) parse(g group) []record.Record {
 	records := a.parser.Records(g.lines(), g[0].first.number)
+	if raw := record.RawText(g.lines()); records[0].Raw != raw && !slices.ContainsFunc(records, a.partHoldsID) && a.holdsID(raw) {
+		records = records[:1] // the ID is in what the batch's records share, so show it whole
+		records[0].Raw, records[0].Message, records[0].Fields, records[0].Detail = raw, raw, nil, nil
+	}
 	var beside time.Time
 	for i := range records {
 		switch r := &records[i]; {

@@ -80,6 +80,9 @@ var groupings = []struct{ name, text, want string }{
 	{"array of pretty JSON", "[\n  {\n    \"time\": 1\n  },\n  {\n    \"time\": 2,\n    \"id\": \"@\"\n  },\n  {\n    \"time\": 3\n  }\n]", "5+3"},
 	{"array of JSON lines", "[\n  {\"time\":1},\n  {\"time\":2,\"id\":\"@\"},\n  {\"time\":3}\n]", "3"},
 	{"array on one line", `[{"id":"@"},{"id":1},{"id":"@"}]`, "1 1"},
+	{"trace after an array", "[{\"id\":\"@\"},{\"id\":1}]\nj.l.Error: @\n\tat a.B(B.java:1)", "1 1+2"},
+	{"text after an array", `[{"id":"@"},{"id":1}] saw @`, "1 1"},
+	{"two arrays on one line", `[{"id":"@"}][{"id":1},{"id":"@"},{"id":"@"}]`, "1 1 1"},
 	{"OTLP with the ID in one record", `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"a"},{"traceId":"@"}]}]}]}`, "1"},
 	{"OTLP with the ID in the resource", `{"resourceLogs":[{"resource":{"attributes":[{"key":"a","value":{"stringValue":"@"}}]},"scopeLogs":[{"logRecords":[{},{}]}]}]}`, "1 1"},
 	{"OTLP with the ID elsewhere", `{"resourceLogs":[{"scopeLogs":[{"scope":{"name":"@"},"logRecords":[{},{}]}]}]}`, "1"},
@@ -197,6 +200,13 @@ func FuzzAssemble(f *testing.F) {
 func TestAnEndlessRecordIsCutIntoRecordsThatDoNotOverlap(t *testing.T) {
 	text := strings.Repeat("  a\n", 50_010) + strings.Repeat(expand("  @\n"), 3)
 	if records, _ := search(text, 0, 0, scan.ChunkSize); shape(records) != "50011+2" {
+		t.Errorf("got %q", shape(records))
+	}
+}
+
+func TestABatchThatHoldsTheIDOutsideItsRecordsIsAHitAsContextToo(t *testing.T) {
+	text := expand("# @\n" + `{"resourceLogs":[{"scopeLogs":[{"scope":{"name":"@"},"logRecords":[{},{}]}]}]}`)
+	if records, _ := search(text, 0, 1, 64); shape(records) != "1 2 2" {
 		t.Errorf("got %q", shape(records))
 	}
 }

@@ -15,18 +15,45 @@ func isBatch(text string) bool {
 	return ok && isJSON(strings.TrimLeft(rest, " \t\n"))
 }
 
-// splitBatch returns the records in JSON that holds many: an OTLP export
-// request, or an array. It returns nil for anything else.
+func mayBeOTLP(text string) bool { return isJSON(text) && strings.Contains(text, `"`+otlpKey+`"`) }
+
+// splitBatch returns the records in JSON that holds many, and one for any text
+// after that. It returns nil for anything else.
 func (p *Parser) splitBatch(text string) []Record {
+	var records []Record
+	for isBatch(text) || mayBeOTLP(text) {
+		batch := firstValue(text)
+		inside := p.recordsInside(batch)
+		if len(inside) == 0 {
+			break
+		}
+		records = append(records, inside...)
+		text = strings.TrimLeft(text[min(len(batch), len(text)):], ", \t\n")
+	}
+	if len(records) > 0 && text != "" {
+		records = append(records, p.parseItem(text))
+	}
+	return records
+}
+
+// firstValue returns the JSON value that text starts with, as far as it goes.
+func firstValue(text string) string { return gjson.Get("["+text, "0").Raw }
+
+func (p *Parser) parseItem(text string) Record {
+	r := p.parseText(text, maxLayers)
+	r.Raw = text
+	return r
+}
+
+// recordsInside returns the records in an array or an OTLP export request.
+func (p *Parser) recordsInside(text string) []Record {
 	var records []Record
 	switch {
 	case isBatch(text):
 		for _, item := range gjson.Parse(text).ForEach {
-			r := p.parseText(item.Raw, maxLayers)
-			r.Raw = item.Raw
-			records = append(records, r)
+			records = append(records, p.parseItem(item.Raw))
 		}
-	case isJSON(text) && strings.Contains(text, `"`+otlpKey+`"`):
+	case mayBeOTLP(text):
 		for _, resource := range gjson.Get(text, otlpKey).ForEach {
 			shared := Record{Fields: otlpAttributes(resource.Get("resource.attributes"))}
 			shared.Fields.move("service.name", &shared.Service)

@@ -3,8 +3,6 @@ package record
 import (
 	"cmp"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // maxLayers is how many times a message may turn out to be a record itself, as
@@ -32,6 +30,9 @@ func (p *Parser) Records(lines []Line, number int) []Record {
 		r := p.parseText(text, maxLayers)
 		r.Raw, r.Detail = RawText(lines), detail
 		records = []Record{r}
+	} else if len(detail) > 0 {
+		last := &records[len(records)-1]
+		last.Raw, last.Detail = last.Raw+"\n"+strings.Join(detail, "\n"), detail
 	}
 	for i := range records {
 		r := &records[i]
@@ -80,7 +81,7 @@ func gatherJSON(first Line, rest []string) (whole Line, after []string) {
 	if !isJSON(text) && !isBatch(text) {
 		return first, rest
 	}
-	value := gjson.Get("["+text, "0").Raw
+	value := firstValue(text)
 	if tail := strings.Trim(text[min(len(value), len(text)):], ",] \t\n"); tail != "" {
 		after = strings.Split(tail, "\n")
 	}
