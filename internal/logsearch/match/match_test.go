@@ -52,6 +52,10 @@ func TestWholeAndNearMatches(t *testing.T) {
 		{"12/Oldwood/1", `12/Oldwood/1 12\/Oldwood\/1 12\\/Oldwood\\/1`, 3, 0},
 		{"Root=1-a", `Root\u003d1-a`, 1, 0},
 		{"a+b", `a\u002Bb`, 1, 0},
+		{"<a&b@c>", `\u003ca\u0026b@c\u003e \u003Ca\u0026b@c\u003E \\u003ca\\u0026b@c\\u003e`, 3, 0},
+		{"café/1", `caf\u00e9/1 caf\u00e9\/1 café\/1 caf\u00E9/1`, 4, 0},
+		{"a😀", `a\ud83d\ude00`, 1, 0},
+		{"o'b=1", `o\u0027b\u003d1`, 1, 0},
 	} {
 		if whole, near := match.New(match.Options{}, c.id).Count(c.text); whole != c.whole || near != c.near {
 			t.Errorf("%q in %q: %d whole and %d near, want %d and %d", c.id, c.text, whole, near, c.whole, c.near)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/google/uuid"
 	"github.com/oklog/ulid/v2"
@@ -81,19 +82,52 @@ func parse128(id string) ([16]byte, bool) {
 	return parsed, err == nil && len(id) <= len(parsed.String()) // Parse skips any prefix of a longer one
 }
 
+// A jsonEncoder says what a library escapes beyond what JSON requires.
+type jsonEncoder struct {
+	slash, nonASCII bool
+	// others are written as \u and four digits, in upper case if upper is set.
+	others string
+	upper  bool
+}
+
+var jsonEncoders = []jsonEncoder{
+	{},
+	{others: "<>&"},   // Go
+	{others: "<>&='"}, // Gson
+	{others: "<>&+'`\"", nonASCII: true, upper: true}, // .NET
+	{nonASCII: true},              // Python
+	{slash: true},                 // json-c
+	{slash: true, nonASCII: true}, // PHP
+}
+
+func (e jsonEncoder) encode(text string) string {
+	format := `\u%04x`
+	if e.upper {
+		format = `\u%04X`
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case e.nonASCII && r > unicode.MaxASCII || strings.ContainsRune(e.others, r):
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&out, format, unit)
+			}
+		case r == '"' || r == '\\' || e.slash && r == '/':
+			out.WriteString(`\` + string(r))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // escapedForms returns id as it is, as JSON encoders write it, and as each of
 // those looks once Docker has put the line in a JSON string of its own.
 func escapedForms(id string) []string {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-	quoted := quote(id)
 	forms := []string{id}
-	for _, form := range []string{
-		quoted,
-		strings.ReplaceAll(quoted, "/", `\/`), // PHP, json-c
-		strings.ReplaceAll(quoted, "=", `\u003d`), // Gson
-		strings.ReplaceAll(quoted, "+", `\u002B`), // .NET
-	} {
-		forms = append(forms, form, quote(form))
+	for _, encoder := range jsonEncoders {
+		form := encoder.encode(id)
+		forms = append(forms, form, jsonEncoder{}.encode(form))
 	}
 	return forms
 }
