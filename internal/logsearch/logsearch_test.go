@@ -126,3 +126,11 @@ func TestProgressCountsBytesAsStored(t *testing.T) {
 		t.Errorf("progress is %q", got)
 	}
 }
+
+func TestSummarySaysWhenLinesEndInCRAfterATitle(t *testing.T) {
+	_, report := run(t, Query{}, logs(t, "a.log", "Export\n"+strings.ReplaceAll(entry(1, "")+entry(2, ""), "\n", "\r")))
+	wantSummary(t, report, "1 record not split at CR")
+	if _, report = run(t, Query{}, logs(t, "a.log", "Export\n"+id+" 10%\r20%\n")); report.BareCR > 0 {
+		t.Errorf("a progress meter gives %q", report.Summary())
+	}
+}

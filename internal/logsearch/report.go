@@ -31,7 +31,7 @@ type Report struct {
 	OutOfRange int
 	// Clipped counts the hits that may lack their first lines or their context.
 	Clipped int
-	// BareCR counts the records that may be a whole file whose lines end in CR.
+	// BareCR counts the records that may be many, with lines that end in CR.
 	BareCR int
 	// Special lists the pipes, sockets and devices that were passed over.
 	Special []string
@@ -77,7 +77,7 @@ func (r *Report) count(records []record.Record) {
 		case shown.Time.IsZero():
 			r.Untimed++
 		}
-		if shown.Line == 1 && strings.Contains(shown.Raw, "\r") && !strings.Contains(shown.Raw, "\n") {
+		if endsLinesInCR(shown) {
 			r.BareCR++
 		}
 		if shown.Assumed&record.NoZone != 0 {
@@ -90,6 +90,17 @@ func (r *Report) count(records []record.Record) {
 			r.YearBack++
 		}
 	}
+}
+
+// endsLinesInCR reports whether r is a whole file with CRs in it, or has the
+// start of another record after a CR.
+func endsLinesInCR(r *record.Record) bool {
+	_, rest, found := strings.Cut(r.Raw, "\r")
+	if !found {
+		return false
+	}
+	role := record.RoleOf(rest, func() string { return "" })
+	return role == record.Header || role == record.Keyed || r.Line == 1 && !strings.Contains(r.Raw, "\n")
 }
 
 // Summary returns the report as one line. It may hold text from logs.
