@@ -111,7 +111,11 @@ func (s *Search) searchRegular(ctx context.Context, c *collector, file input.Fil
 }
 
 func (s *Search) searchStream(ctx context.Context, c *collector, stream io.Reader, written time.Time, matcher *match.Matcher) error {
-	text := input.ReadAhead(input.Decode(s.progress.counting(stream)))
+	decoded, isUTF16 := input.Decode(s.progress.counting(stream))
+	if isUTF16 {
+		c.report.UTF16 = 1
+	}
+	text := input.ReadAhead(decoded)
 	defer closeQuietly(text)
 	window := input.NewWindow(text)
 	defer window.Release(math.MaxInt64)

@@ -140,3 +140,10 @@ func TestAMissingYearComesFromTheFile(t *testing.T) {
 	}
 	wantSummary(t, report, "2 times with no year", "assumed UTC")
 }
+
+// Bytes that were appended in another encoding cannot be found, so say how the file was read.
+func TestSummaryCountsFilesReadAsUTF16(t *testing.T) {
+	const text = "\xff\xfea\x00\n\x00" + id + "\n"
+	_, report := run(t, Query{}, logs(t, "a.log", text, "b.gz", gzipped(t, text), "c.gz", gzipped(t, "a")))
+	wantSummary(t, report, "2 files read as UTF-16 throughout")
+}

@@ -17,6 +17,8 @@ type Report struct {
 	// Sources and Bytes count the files and pipes read, and the text in them.
 	Sources int
 	Bytes   int64
+	// UTF16 counts the sources with that BOM, in which text in UTF-8 is not found.
+	UTF16 int
 	// Index, for a search of one, says where and over what times it looked.
 	Index string
 
@@ -58,6 +60,7 @@ func (r *Report) Err() error {
 func (r *Report) add(source Report) {
 	r.Sources += source.Sources
 	r.Bytes += source.Bytes
+	r.UTF16 += source.UTF16
 	r.Near += source.Near
 	r.OutOfRange += source.OutOfRange
 	r.Clipped += source.Clipped
@@ -114,6 +117,7 @@ func (r *Report) Summary() string {
 		count      int
 		noun, text string
 	}{
+		{r.UTF16, "file", "read as UTF-16 throughout"},
 		{r.NoZone, "time", "with no zone, assumed " + r.Zone.String() + " (--tz)"},
 		{r.NoYear, "time", "with no year, assumed from the file's date"},
 		{r.YearBack, "time", "just after the file's date, so put a year back (--tz, if the log is from further east)"},

@@ -46,6 +46,8 @@ type tail struct {
 	changedAt time.Time
 	// searched is the size at which a compressed or UTF-16 file was last searched.
 	searched int64
+	// utf16 is what that search counted, so that the next does not count the file again.
+	utf16 int
 
 	scanner *scan.Scanner
 	mark    []byte // the last bytes scanned
@@ -76,7 +78,8 @@ func (s *Search) newTail(ctx context.Context, file input.File, late bool) (*tail
 	} else {
 		t.pipe = input.NewPipe(ctx, func(w io.Writer) error {
 			return s.withPipe(file, func(pipe io.Reader) error {
-				_, err := io.Copy(w, input.Decode(pipe))
+				text, _ := input.Decode(pipe)
+				_, err := io.Copy(w, text)
 				return err
 			})
 		})
@@ -115,6 +118,7 @@ func (t *tail) poll(ctx context.Context, now time.Time, flush bool) collector {
 	case backlog || flush || quiet >= recordPatience: // an archive cannot be read on from the middle
 		t.searched = t.size
 		c.fail(t.searchStream(ctx, &c, io.NewSectionReader(t.handle, 0, t.size), t.parser.Written, t.matcher))
+		c.report.UTF16, t.utf16 = max(0, c.report.UTF16-t.utf16), c.report.UTF16
 	}
 	c.records = t.unshown(c.records)
 	return c

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	magicLen = 6
+	utf16Layer = "UTF-16"
+	magicLen   = 6
 	// maxLayers allows for a log that was compressed twice, and stops at an
 	// archive that unpacks to itself.
 	maxLayers = 4
@@ -41,7 +42,7 @@ var layers = []layer{
 	{"bzip2", strings.Fields("BZh11 BZh21 BZh31 BZh41 BZh51 BZh61 BZh71 BZh81 BZh91"), func(r io.Reader) (io.Reader, error) {
 		return bzip2.NewReader(r), nil
 	}},
-	{"UTF-16", []string{"\xff\xfe", "\xfe\xff"}, func(r io.Reader) (io.Reader, error) {
+	{utf16Layer, []string{"\xff\xfe", "\xfe\xff"}, func(r io.Reader) (io.Reader, error) {
 		return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 	}},
 	{"xz", []string{"\xfd7zXZ\x00"}, nil},
@@ -69,35 +70,35 @@ func IsPlain(file io.ReaderAt) bool {
 	return !layered
 }
 
-// Decode returns the text in r, which may be compressed or in UTF-16. A damaged
-// archive gives the text before the damage and then an error, and so does one
-// of a kind that cannot be read, whose bytes are passed on as they are.
-func Decode(r io.Reader) io.Reader {
+// Decode returns the text in r, which may be compressed, and whether it is in
+// UTF-16. A damaged archive gives the text before the damage and then an error,
+// and so does one of a kind that cannot be read, whose bytes are passed on as they are.
+func Decode(r io.Reader) (text io.Reader, isUTF16 bool) {
 	for range maxLayers {
 		buffered := bufio.NewReaderSize(r, readSize)
 		head, err := buffered.Peek(magicLen)
 		if err != nil { // Peek has taken the error from the stream, so put it back
-			return io.MultiReader(strings.NewReader(string(head)), failing{tooShort(head, err)})
+			return io.MultiReader(strings.NewReader(string(head)), failing{tooShort(head, err)}), isUTF16
 		}
 		l, ok := layerOf(head)
 		if !ok {
-			return buffered
+			return buffered, isUTF16
 		}
 		if l.remove == nil {
-			return io.MultiReader(buffered, failing{fmt.Errorf("cannot read %s archives; unpack it and search that", l.name)})
+			return io.MultiReader(buffered, failing{fmt.Errorf("cannot read %s archives; unpack it and search that", l.name)}), isUTF16
 		}
 		inner, err := l.remove(buffered)
 		if err != nil {
 			inner = failing{err}
 		}
-		r = layerReader{inner, l.name}
+		r, isUTF16 = layerReader{inner, l.name}, isUTF16 || l.name == utf16Layer
 	}
-	return failing{errors.New("compressed too many times over")}
+	return failing{errors.New("compressed too many times over")}, isUTF16
 }
 
 // tooShort returns what ends a stream that has no more than head in it.
 func tooShort(head []byte, err error) error {
-	if l, ok := layerOf(head); ok && errors.Is(err, io.EOF) && l.name != "UTF-16" {
+	if l, ok := layerOf(head); ok && errors.Is(err, io.EOF) && l.name != utf16Layer {
 		return damaged(l.name, io.ErrUnexpectedEOF)
 	}
 	return err
