@@ -48,6 +48,8 @@ var formats = []struct{ name, line, want string }{
 	{"ECS", `{"@timestamp":"2026-03-01T12:00:00.120Z","log.level":"info","message":"paid","service":{"name":"pay"},"trace.id":"X"}`, "12:00:00.12|pay|INFO|paid|trace.id=X"},
 	{"GCP", `{"timestamp":"2026-03-01T12:00:00.12Z","severity":"INFO","textPayload":"paid","trace":"projects/demo/traces/X"}`, "12:00:00.12|file|INFO|paid|trace=projects/demo/traces/X"},
 	{".NET JSON", `{"Timestamp":"2026-03-01T13:00:00+01:00","LogLevel":"Information","Message":"paid"}`, "12:00:00|file|INFO|paid|"},
+	{"GCP in seconds and nanos", `{"timestamp":{"seconds":1772366400,"nanos":5000000},"severity":"INFO","message":"paid"}`, "12:00:00.005|file|INFO|paid|"},
+	{"log4j JsonLayout", `{"instant":{"epochSecond":1772366400,"nanoOfSecond":120000000},"level":"INFO","message":"paid"}`, "12:00:00.12|file|INFO|paid|"},
 	{"structlog", `{"event":"paid","levelname":"CRITICAL","asctime":"2026-03-01 12:00:00,120"}`, "12:00:00.12|file|FATAL|paid|"},
 	{"log4j JSON", `{"timeMillis":1772366400120,"level":"WARN","message":"paid"}`, "12:00:00.12|file|WARN|paid|"},
 	{"log15", `t=2026-03-01T12:00:00+0000 lvl=eror msg=paid`, "12:00:00|file|ERROR|paid|"},

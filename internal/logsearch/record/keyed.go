@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-logfmt/logfmt"
 	"github.com/tidwall/gjson"
@@ -14,6 +15,8 @@ import (
 type keyedFormat struct {
 	name                          string
 	time, level, service, message string
+	// nanos is for the nanoseconds, where time gives only whole seconds.
+	nanos string
 	// when limits the row to some records, if its keys mean other things elsewhere.
 	when func(Fields) bool
 	// defaultLevel is the level that the logger leaves unwritten.
@@ -37,7 +40,8 @@ var keyedFormats = []keyedFormat{
 	{name: "zap development", time: "T", level: "L", message: "M", when: hasKey("M")},
 	{name: ".NET", time: "Timestamp", level: "Level LogLevel", message: "RenderedMessage Message MessageTemplate"},
 	{name: "Python", time: "asctime", level: "levelname", message: "event"},
-	{name: "log4j", time: "timeMillis"},
+	{name: "GCP agent", time: "timestamp.seconds timestampSeconds", nanos: "timestamp.nanos timestampNanos"},
+	{name: "log4j", time: "timeMillis instant.epochSecond", nanos: "instant.nanoOfSecond"},
 	{name: "log15, MongoDB", time: "t t.$date", level: "lvl"},
 	{name: "hclog", level: "@level", service: "@module", message: "@message"},
 	{name: "GELF", message: "short_message"},
@@ -81,11 +85,7 @@ func (p *Parser) fromFields(fields Fields) Record {
 			continue
 		}
 		if r.Time.IsZero() {
-			r.Fields.take(format.time, func(value string) bool {
-				t, assumed := p.Parse(value)
-				r.Time, r.Assumed = t, r.Assumed|assumed
-				return !t.IsZero()
-			})
+			p.takeTime(&r, format)
 		}
 		r.Fields.move(format.level, &r.Level)
 		r.Fields.move(format.service, &r.Service)
@@ -96,6 +96,24 @@ func (p *Parser) fromFields(fields Fields) Record {
 	}
 	r.Level = parseLevel(r.Level)
 	return r
+}
+
+func (p *Parser) takeTime(r *Record, format keyedFormat) {
+	r.Fields.take(format.time, func(value string) bool {
+		t, assumed := p.Parse(value)
+		r.Time, r.Assumed = t, r.Assumed|assumed
+		return !t.IsZero()
+	})
+	if r.Time.IsZero() || r.Time.Nanosecond() != 0 {
+		return
+	}
+	r.Fields.take(format.nanos, func(value string) bool {
+		nanos, err := strconv.ParseInt(value, 10, 32)
+		if err == nil {
+			r.Time = r.Time.Add(time.Duration(nanos))
+		}
+		return err == nil
+	})
 }
 
 // take removes the first field, under one of keys, whose value is accepted.
