@@ -18,6 +18,8 @@ import (
 	"github.com/corrid/corrid/internal/logsearch/render"
 )
 
+const defaultTimeField = "@timestamp"
+
 type grepFlags struct {
 	matching                      match.Options
 	linked, follow                bool
@@ -49,7 +51,7 @@ func (f *grepFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.index.URL, "opensearch", "", "search the OpenSearch or Elasticsearch at `URL`")
 	flags.StringVar(&f.index.Pattern, "index", "", "the `pattern` of the indices to search")
 	flags.StringSliceVar(&f.index.Fields, "field", nil, "look only in the index's fields with these `names`")
-	flags.StringVar(&f.index.TimeField, "time-field", "@timestamp", "the `name` of the time field")
+	flags.StringVar(&f.index.TimeField, "time-field", defaultTimeField, "the index's time `field`")
 
 	for name, values := range map[string][]cobra.Completion{
 		"color": {"auto", "always", "never"}, "date-order": {"dmy", "mdy"}, "tz": {"UTC", "Local"},
@@ -72,7 +74,7 @@ func (f *grepFlags) check(paths []string) error {
 		{f.follow && f.tree, "--tree needs all the records first, so it cannot be used with --follow"},
 		{f.follow && f.linked, "--linked needs all the records first, so it cannot be used with --follow"},
 		{remote && f.index.Pattern == "", "--opensearch needs --index, such as --index 'logs-*'"},
-		{!remote && (f.index.Pattern != "" || len(f.index.Fields) > 0), "--index and --field need --opensearch URL"},
+		{!remote && (f.index.Pattern != "" || len(f.index.Fields) > 0 || f.index.TimeField != defaultTimeField), "--index, --field and --time-field need --opensearch URL"},
 		{remote && len(paths) > 0, "search either paths or --opensearch, not both"},
 		{remote && f.follow, "--follow works on files and pipes, not with --opensearch"},
 		{remote && max(f.before, f.after, f.context) > 0, "documents have no neighbours, so -A, -B and -C cannot be used with --opensearch"},

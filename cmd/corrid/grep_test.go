@@ -74,6 +74,7 @@ func TestGrepRefusesBadArgumentsAndSaysWhy(t *testing.T) {
 		"--date-order ymd x":         "dmy or mdy",
 		"--color blue x":             "auto, always or never",
 		"--index a x":                "need --opensearch",
+		"--time-field a x":           "need --opensearch",
 		"--opensearch a --index a x": "must look like",
 		remote + "x":                 "needs --index",
 		remote + "--index a x a.log": "not both",
