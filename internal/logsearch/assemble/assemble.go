@@ -143,7 +143,7 @@ func (a *Assembler) withContext(g group, own []record.Record, hits []int) []reco
 		}
 		before = append(a.recordsStarting(l), before...)
 	}
-	for l := g[0].first; len(own)+len(after) <= hits[len(hits)-1]+a.After; {
+	for l := g[0].first; len(own)+len(after)-hits[len(hits)-1] <= a.After; {
 		if l = a.text.after(l); l == nil {
 			break
 		}

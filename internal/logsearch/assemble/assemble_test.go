@@ -2,6 +2,7 @@ package assemble_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -142,6 +143,7 @@ func TestContextCountsRecords(t *testing.T) {
 		want          string
 	}{
 		{"# a\n# b\n  more\n\n# @\n  more\n# c\n  more\n# d", 1, 1, "(2+1) 5+1 (7+1)"},
+		{"[{\"a\":1},{\"a\":\"@\"}]\n# b", math.MaxInt, math.MaxInt, "(1) 1 (2)"},
 		{"# a\n# @\n# b", 9, 9, "(1) 2 (3)"},
 		{"a-1 | # @\nb-1 | # b\na-1 |   more\nb-1 | # c", 0, 1, "1+1 (2)"},
 		{"# a\n[{\"a\":1},{\"a\":2},{\"a\":\"@\"}]\n# b", 1, 1, "(2) 2 (3)"},
