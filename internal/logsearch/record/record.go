@@ -57,6 +57,11 @@ func (r *Record) Value(names ...string) string {
 	if value := r.Fields.getFolded(names); value != "" {
 		return value
 	}
+	// Most messages hold none of the names, which is quicker to see than what they do hold.
+	folded := FoldKey(r.Message[:min(len(r.Message), namedIDReach)])
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(folded, name) }) {
+		return ""
+	}
 	return namedIDs(r.Message).getFolded(names)
 }
 
@@ -104,12 +109,14 @@ var keyPunctuation = strings.NewReplacer("_", "", "-", "", ".", "")
 // FoldKey returns what trace_id, traceId, TraceID and trace.id have in common.
 func FoldKey(key string) string { return strings.ToLower(keyPunctuation.Replace(key)) }
 
+// namedIDReach is how far into free text IDs are sought.
+const namedIDReach = 4096
+
 var namedID = regexp.MustCompile(`([\w.-]*(?:id|Id|ID))(?:=|"?: ?)["']?([\w./+@|~{-](?:[\w.:/+=@|~{}-]*[\w=}])?)`)
 
 // namedIDs returns what free text holds in the way of request_id=X and TraceID: X.
 func namedIDs(text string) Fields {
-	const searched = 4096
-	text = text[:min(len(text), searched)]
+	text = text[:min(len(text), namedIDReach)]
 	if !strings.ContainsAny(text, "=:") {
 		return nil
 	}

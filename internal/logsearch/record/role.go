@@ -85,6 +85,11 @@ func roleOfIndented(text string) Role {
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 func hasHeader(text string) bool {
+	if text != "" && isDigit(text[0]) { // most headers start with their time, and no more need be read
+		if _, length := cutTime(text); length > 0 {
+			return true
+		}
+	}
 	_, _, ok := cutHeader(text)
 	return ok || clockOnly.MatchString(text) || startsWithLevel(text)
 }
