@@ -58,14 +58,20 @@ type Assembler struct {
 	Selection
 	text   *text
 	parser *record.Parser
-	// done holds, for each stream, the last line of the last record found.
-	done    map[string]int
+	// done holds the last record that was read in each stream.
+	done    map[string]outcome
 	lastHit int
+}
+
+// An outcome is where a record ends, and whether it held the ID once it was whole.
+type outcome struct {
+	lastLine int
+	heldID   bool
 }
 
 // New returns an Assembler for the text in reader, which must not grow meanwhile.
 func New(reader io.ReaderAt, parser *record.Parser, selection Selection) *Assembler {
-	return &Assembler{Selection: selection, text: newText(reader), parser: parser, done: make(map[string]int)}
+	return &Assembler{Selection: selection, text: newText(reader), parser: parser, done: make(map[string]outcome)}
 }
 
 // Around returns the records for a hit, or none if an earlier hit led to them.
@@ -78,11 +84,13 @@ func (a *Assembler) Around(hit scan.Hit) Found {
 
 	var found Found
 	// A line that is too long is nil here, and the scanner has reported it.
-	if l := a.text.lineAt(hit.Offset, hit.Line); l != nil && l.number > a.done[l.Stream] {
-		g := a.text.groupOf(a.text.entryOf(l))
-		a.done[l.Stream] = g.last().last.number
-		found = a.choose(g)
-		if hit.Certain && found.OutOfRange == 0 && len(found.Records) == 0 {
+	if l := a.text.lineAt(hit.Offset, hit.Line); l != nil {
+		if l.number > a.done[l.Stream].lastLine {
+			g := a.text.groupOf(a.text.entryOf(l))
+			found = a.choose(g)
+			a.done[l.Stream] = outcome{g.last().last.number, found.OutOfRange > 0 || len(found.Records) > 0}
+		}
+		if hit.Certain && !a.done[l.Stream].heldID {
 			found.Near = 1
 		}
 	}

@@ -212,3 +212,9 @@ func TestABatchThatHoldsTheIDOutsideItsRecordsIsAHitAsContextToo(t *testing.T) {
 		t.Errorf("got %q", shape(records))
 	}
 }
+
+func TestAnIDThatTheFragmentBeforeExtendsIsNear(t *testing.T) {
+	if records, near := search(expand("% stdout P re\n% stdout F @\n"), 0, 0, 64); len(records) != 0 || near != 1 {
+		t.Errorf("%d records and %d near, want 0 and 1", len(records), near)
+	}
+}
