@@ -29,8 +29,8 @@ func (c *collector) scan(ctx context.Context, scanner *scan.Scanner, limit int64
 	for err == nil {
 		var hits []scan.Hit
 		hits, err = scanner.Next(limit)
-		if use(hits); ctx.Err() != nil {
-			break
+		if use(hits); err == nil && ctx.Err() != nil {
+			err = errors.New("interrupted before its end")
 		}
 	}
 	c.report.Sources = 1

@@ -186,3 +186,16 @@ func TestFollowHoldsNothingBackWhenItIsInterrupted(t *testing.T) {
 		t.Errorf("%d hits, %v; want 1", report.Hits, err)
 	}
 }
+
+func TestFollowSaysWhenItWasInterruptedBeforeTheEndOfAFile(t *testing.T) {
+	dir := logs(t, "long.gz", gzipped(t, strings.Repeat("a\n", 1<<20)+entry(1, "")), "short.log", entry(2, ""))
+	search, err := New(Query{ID: id, Paths: []string{dir}})
+	must(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	report, err := search.Follow(ctx, func(Update) error { return nil })
+	must(t, err)
+	if wantSummary(t, report, "1 record in", "long.gz: interrupted before its end"); len(report.Problems) != 1 {
+		t.Errorf("problems: %v", report.Problems)
+	}
+}
