@@ -150,14 +150,14 @@ func (v View) Baggage() baggage.Baggage {
 // Parent returns the context to put a new [Context] under: the one looked at,
 // with the span and baggage that it hid made plain.
 func (v View) Parent() context.Context {
-	parent := v.ctx
-	if Framework != nil {
-		parent = Framework.Parent(parent)
+	switch {
+	case v.hides:
+		return v.CopyTracing(Framework.Parent(v.ctx))
+	case v.Found != nil && Framework != nil:
+		return Framework.Parent(v.ctx)
+	default:
+		return v.ctx
 	}
-	if v.hides {
-		parent = v.CopyTracing(parent)
-	}
-	return parent
 }
 
 // CopyTracing returns ctx with the view's span and baggage.

@@ -40,6 +40,9 @@ func Check(id string) error {
 		return ErrTooLong
 	}
 	var bad uint8
+	for ; len(id) >= 4; id = id[4:] {
+		bad |= illegal[id[0]] | illegal[id[1]] | illegal[id[2]] | illegal[id[3]]
+	}
 	for i := range len(id) {
 		bad |= illegal[id[i]]
 	}

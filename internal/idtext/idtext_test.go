@@ -32,7 +32,9 @@ func TestCheckNamesTheFault(t *testing.T) {
 func FuzzCheck(f *testing.F) {
 	rule := regexp.MustCompile(`\A[A-Za-z0-9_.:/+=@|~{}-]{1,255}\z`)
 	for c := range 256 {
-		f.Add(string([]byte{'a', byte(c)}))
+		id := []byte("abcdefg")
+		id[c%len(id)] = byte(c)
+		f.Add(string(id))
 	}
 	f.Fuzz(func(t *testing.T, id string) {
 		if got, want := idtext.Check(id) == nil, rule.MatchString(id); got != want {

@@ -28,6 +28,11 @@ func init() {
 	zapped := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.AddSync(io.Discard), zap.InfoLevel))
 	byHand := slog.String(idKey, inboundID)
 	inGroups := func(l *slog.Logger) *slog.Logger { return l.WithGroup("order").With("region", "eu").WithGroup("card") }
+	zapRequest := func(name string, base *zap.Logger) comparison {
+		return comparison{name: name, peer: "Logger.With", setup: pair(
+			repeat(func() { zapctx.Logger(ctx, base).Info("paid", zap.Int("cents", 1250)) }),
+			repeat(func() { zapped.With(zap.String(idKey, inboundID)).Info("paid", zap.Int("cents", 1250)) }))}
+	}
 	register(
 		comparison{
 			name: "slog record", peer: "attribute added by hand",
@@ -44,12 +49,8 @@ func init() {
 				repeat(func() { logPaid(withInboundID(), inGroups(ours)) }),
 				repeat(func() { logPaid(withInboundID(), inGroups(plain.With(byHand))) })),
 		},
-		comparison{
-			name: "zap logger for a request, and one record", peer: "Logger.With",
-			setup: pair(
-				repeat(func() { zapctx.Logger(ctx, zapped).Info("paid", zap.Int("cents", 1250)) }),
-				repeat(func() { zapped.With(zap.String(idKey, inboundID)).Info("paid", zap.Int("cents", 1250)) })),
-		},
+		zapRequest("zap, a request's logger and one record", zapped),
+		zapRequest("zap, the same on zapctx.NewCore", zap.New(zapctx.NewCore(zapped.Core()))),
 	)
 }
 

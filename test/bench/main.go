@@ -24,8 +24,8 @@ func main() {
 	log.SetFlags(0)
 	flags := flag.NewFlagSet("bench", flag.ExitOnError) // apart from the testing package's
 	run := flags.String("run", "", "run only the comparisons whose name matches this `regexp`")
-	rounds := flags.Int("rounds", 7, "how many times to measure each side")
-	benchtime := flags.Duration("benchtime", 200*time.Millisecond, "how long an in-process side runs in each round")
+	rounds := flags.Int("rounds", 15, "how many times to measure each side")
+	benchtime := flags.Duration("benchtime", 100*time.Millisecond, "how long an in-process side runs in each round")
 	cpuprofile := flags.String("cpuprofile", "", "write a CPU profile of this process to `file`")
 	_ = flags.Parse(os.Args[1:]) // exits on an error
 	if flags.NArg() > 0 || *rounds < 1 || *benchtime <= 0 {
