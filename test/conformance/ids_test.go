@@ -68,7 +68,7 @@ func (s suite) noIDWritesNothing(t *testing.T) {
 		correlation.WithTraceParticipation(1), correlation.WithBaggage(), correlation.WithIDInBaggage(),
 	}
 	r := s.service(t, opts...).send(t, correlation.WithScope(t.Context(), "no-id"))
-	for _, name := range propagator(t, opts...).Headers() {
+	for _, name := range propagator(t, opts...).HeaderNames() {
 		r.has(t, name)
 	}
 }
@@ -232,7 +232,7 @@ func (s suite) retries(t *testing.T) {
 	r := svc.deliver(t, idHeader, "order-1", "traceparent", traceparent, "tracestate", "a=1")
 	for range 4 {
 		var copied []string
-		for _, name := range propagator(t).Headers() {
+		for _, name := range propagator(t).HeaderNames() {
 			for _, value := range r.headers.values(name) {
 				copied = append(copied, name, value)
 			}
