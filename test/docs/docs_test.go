@@ -16,6 +16,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	// Only the pages use this here, and go mod tidy must keep what it needs.
+	_ "github.com/corrid/corrid/logctx/zerologctx"
 )
 
 const root = "../.."
