@@ -96,7 +96,7 @@ func (p *Propagator) distrust(ctx context.Context, c Carrier) context.Context {
 	if baggage.FromContext(ctx).Len() > 0 {
 		ctx = baggage.ContextWithoutBaggage(ctx)
 	}
-	for _, name := range p.HeaderNames() {
+	for _, name := range p.names {
 		remove(c, name)
 	}
 	return ctx

@@ -78,9 +78,9 @@ func cutAtDot(s string, from int) (before, after string) {
 
 // escapeID is URL escaping, with a mark that means nothing to a URL, a format
 // string or a Windows shell.
-func escapeID(id string) string {
-	return strings.NewReplacer("%", fileEscape, "~", fileEscape+"7E", ".", fileEscape+"2E").Replace(url.QueryEscape(id))
-}
+func escapeID(id string) string { return fromURLEscapes.Replace(url.QueryEscape(id)) }
+
+var fromURLEscapes = strings.NewReplacer("%", fileEscape, "~", fileEscape+"7E", ".", fileEscape+"2E")
 
 // unescapeID returns the ID in escaped, or something invalid.
 func unescapeID(escaped string) string {

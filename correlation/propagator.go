@@ -27,6 +27,7 @@ type Propagator struct {
 	aliases      []string
 	fallbacks    []string
 	extraHeaders []string
+	names        []string // see HeaderNames
 
 	generator        idgen.Generator
 	generatorTimeout time.Duration
@@ -64,6 +65,13 @@ func New(opts ...Option) (*Propagator, error) {
 	p.aliases = distinct(p.aliases, p.header)
 	p.fallbacks = distinct(p.fallbacks, slices.Concat(p.aliases, []string{p.header})...)
 	p.extraHeaders = distinct(p.extraHeaders, p.header)
+
+	p.names = []string{p.header, w3c.TraceparentHeader, w3c.TracestateHeader, w3c.BaggageHeader, causationHeader}
+	for _, name := range slices.Concat(p.aliases, p.fallbacks, p.extraHeaders) {
+		if !slices.Contains(p.names, name) {
+			p.names = append(p.names, name)
+		}
+	}
 	return p, nil
 }
 
@@ -91,13 +99,4 @@ func (p *Propagator) IDHeader() string { return p.orDefaults().header }
 
 // HeaderNames returns the name of every header that p may read or write: those
 // for the ID, Causation-Id, traceparent, tracestate and baggage.
-func (p *Propagator) HeaderNames() []string {
-	p = p.orDefaults()
-	names := []string{p.header, w3c.TraceparentHeader, w3c.TracestateHeader, w3c.BaggageHeader, causationHeader}
-	for _, name := range slices.Concat(p.aliases, p.fallbacks, p.extraHeaders) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func (p *Propagator) HeaderNames() []string { return slices.Clone(p.orDefaults().names) }

@@ -106,8 +106,10 @@ func (in *incoming) Del(key string)        { in.edit().Delete(key) }
 
 func (in *incoming) edit() metadata.MD {
 	if in.edited == nil {
-		md, _ := metadata.FromIncomingContext(in.ctx)
-		in.edited = metadata.Join(md) // never nil
+		in.edited, _ = metadata.FromIncomingContext(in.ctx) // a copy, or nil
+	}
+	if in.edited == nil {
+		in.edited = metadata.MD{}
 	}
 	return in.edited
 }

@@ -23,13 +23,15 @@ func Transport(base http.RoundTripper, opts ...TransportOption) http.RoundTrippe
 			opt.applyToTransport(t)
 		}
 	}
-	t.names = headers.NewSpellings(t.propagator.HeaderNames(), http.CanonicalHeaderKey)
+	t.ours = t.propagator.HeaderNames()
+	t.names = headers.NewSpellings(t.ours, http.CanonicalHeaderKey)
 	return t
 }
 
 type transport struct {
 	base       http.RoundTripper
 	propagator *correlation.Propagator
+	ours       []string // the headers that a barred host must not get
 	names      headers.Spellings
 	limited    bool
 	allowed    []hostPattern
@@ -45,7 +47,7 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	out := &outbound{request: *r, names: t.names}
 	out.request.Header = httpcall.CloneHeader(r.Header)
 	if barred {
-		for _, name := range t.propagator.HeaderNames() {
+		for _, name := range t.ours {
 			out.Del(name)
 		}
 	} else {

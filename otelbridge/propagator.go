@@ -103,8 +103,10 @@ func (c carrier) Values(key string) (values []string) {
 }
 
 func (c carrier) Set(key, value string) {
-	if spellings := c.spellings(key); !c.delete(key) && len(spellings) > 0 {
-		key = spellings[0]
+	if !c.delete(key) {
+		if spellings := c.spellings(key); len(spellings) > 0 {
+			key = spellings[0]
+		}
 	}
 	c.TextMapCarrier.Set(key, value)
 }

@@ -59,8 +59,9 @@ func (h hook) Run(e *zerolog.Event, _ zerolog.Level, _ string) {
 	}
 }
 
+// add writes a, which hop.AppendFlat has resolved.
 func add(e *zerolog.Event, a slog.Attr) {
-	switch value := a.Value.Resolve(); value.Kind() {
+	switch value := a.Value; value.Kind() {
 	case slog.KindString:
 		e.Str(a.Key, value.String())
 	case slog.KindGroup:
