@@ -2,14 +2,12 @@ package correlation
 
 import (
 	"context"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/corrid/corrid/idgen"
 	"github.com/corrid/corrid/internal/hop"
 	"github.com/corrid/corrid/internal/idtext"
+	"github.com/corrid/corrid/internal/w3c"
 )
 
 // settleID gives h the inbound ID, or mints one if there is none.
@@ -45,8 +43,4 @@ func (p *Propagator) generate(ctx context.Context) (string, error) {
 
 // newHopID returns 48 random bits in hex: a hop need only differ from the
 // others under the same correlation ID.
-func newHopID() string {
-	var bits [8]byte
-	binary.BigEndian.PutUint64(bits[:], rand.Uint64())
-	return hex.EncodeToString(bits[:6])
-}
+func newHopID() string { return w3c.NewSpanID().String()[:12] }

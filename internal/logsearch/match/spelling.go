@@ -42,12 +42,9 @@ func Clean(text string) (string, error) {
 // TraceID returns the trace ID in a traceparent, which may have been copied
 // along with its header name.
 func TraceID(text string) (string, bool) {
-	text = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "traceparent"), ":= ")
+	text = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), w3c.TraceparentHeader), ":= ")
 	parent, ok := w3c.ParseTraceparent(text)
-	if !ok {
-		return "", false
-	}
-	return parent.SpanContext().TraceID().String(), true
+	return parent.TraceID(), ok
 }
 
 // spell lists the ways in which a log may have written id.
