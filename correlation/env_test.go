@@ -46,3 +46,18 @@ func TestTheVariableIsReadOnlyOnRequestAndOnlyIfValid(t *testing.T) {
 		t.Errorf("an invalid value gave %q", got)
 	}
 }
+
+func TestTheObserverHearsOfFilesAndTheEnvironment(t *testing.T) {
+	var events []correlation.Event
+	p := newPropagator(t, recordEvents(&events))
+	t.Setenv("CORRELATION_ID", "A")
+	p.StartFromEnv(t.Context())
+	p.StartFromFileName(t.Context(), "report.cid=B.csv")
+	want := []correlation.Event{
+		{Kind: correlation.EventAdopted, Source: correlation.SourceEnv},
+		{Kind: correlation.EventAdopted, Source: correlation.SourceFileName},
+	}
+	if !slices.Equal(events, want) {
+		t.Errorf("events %v, want %v", events, want)
+	}
+}

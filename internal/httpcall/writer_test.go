@@ -79,6 +79,27 @@ func TestAFlushedEventArrivesBeforeTheHandlerEnds(t *testing.T) {
 	})
 }
 
+// h2c's upgrade serves further requests like this, under the first one's context.
+func TestARequestReadAfterAHijackIsAnother(t *testing.T) {
+	seen := make(chan string, 1)
+	server := serve(t, httpmw.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next := httptest.NewRecorder()
+		defer func() { seen <- next.Body.String() }()
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer conn.Close()
+		plainStack(writeID, fresh(t)).ServeHTTP(next, httptest.NewRequestWithContext(r.Context(), http.MethodGet, "/", nil))
+		fmt.Fprint(conn, "HTTP/1.1 204 No Content\r\n\r\n")
+	})))
+	get(t, server, http.Header{idHeader: {"first"}})
+	if got := <-seen; got != "fresh" {
+		t.Errorf("the second request got the ID %q", got)
+	}
+}
+
 func TestHijackByTypeAssertion(t *testing.T) {
 	eachStack(t, func(t *testing.T, stack stack) {
 		server := serve(t, stack(func(w http.ResponseWriter, _ *http.Request) {
