@@ -2,20 +2,16 @@ package match
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/corrid/corrid/internal/idtext"
 )
 
-// placeholders are what programs log in place of an ID that they lack.
-var placeholders = []string{"", "null", "nil", "<nil>", "none", "n/a", "unknown", "undefined", "true", "false", "on", "off", "enabled", "disabled"}
-
 // InField returns the ID in the value of a field that is meant for one, or "" if
 // it holds none that could be searched for.
 func InField(value string) string {
-	const traceparentLen, longestPlaceholder = 55, len("undefined")
+	const traceparentLen = 55
 	value = strings.TrimSpace(value)
 	if len(value) >= traceparentLen {
 		if id, ok := TraceID(value); ok {
@@ -25,7 +21,7 @@ func InField(value string) string {
 	if strings.HasPrefix(value, "projects/") && strings.Contains(value, "/traces/") {
 		value = path.Base(value)
 	}
-	if core := strings.Trim(value, "0-{}"); len(core) <= longestPlaceholder && slices.Contains(placeholders, strings.ToLower(core)) {
+	if idtext.IsPlaceholder(value) {
 		return ""
 	}
 	// Most IDs are ones that corrid would carry, which is quicker to see.
