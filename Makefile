@@ -20,7 +20,7 @@ help: ## List the targets
 test: bin/gotestsum ## Test every module with the race detector, then name what was skipped
 	bin/gotestsum --format standard-quiet --raw-command -- sh -c 'status=0; \
 		$(GOTEST) work || status=1; \
-		$(GOTEST) -tags purego ./cmd/corrid/internal/query/... || status=1; \
+		$(GOTEST) -tags purego ./cmd/corrid/internal/search/... || status=1; \
 		exit $$status'
 
 floor: ## Test the library with its oldest supported dependencies, and FLOOR_GO=path/to/go
@@ -29,7 +29,7 @@ floor: ## Test the library with its oldest supported dependencies, and FLOOR_GO=
 	cd fibermw && GOWORK=off go test -count=1 ./... # Fiber v3 needs a later Go
 
 arm64: ## Test the NEON scanner under qemu-aarch64
-	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -exec qemu-aarch64 ./cmd/corrid/internal/query/match ./cmd/corrid/internal/query/scan
+	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -exec qemu-aarch64 ./cmd/corrid/internal/search/match ./cmd/corrid/internal/query/scan
 
 lint: bin/golangci-lint ## Build, vet and lint every module
 	go build work && go vet work && go vet -tags purego ./cmd/...

@@ -96,11 +96,11 @@ func runAudit(cmd *cobra.Command, flags *auditFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		summary := fmt.Sprintf("%s of %s in %s", view.Plural(fleet.Records, "record"), view.Plural(len(fleet.Services), "service"), fleet.Report.Where())
+		summary := fmt.Sprintf("%s of %s in %s", view.Plural(fleet.Records, "record"), view.Plural(len(fleet.Services), "service"), view.Where(&fleet.Report))
 		if fleet.Records > 0 {
 			summary += ", " + view.Share(fleet.Counts) + " with an ID"
 		}
-		say(cmd.ErrOrStderr(), strings.Join(append([]string{summary}, fleet.Report.Notes()...), "; "))
+		say(cmd.ErrOrStderr(), strings.Join(append([]string{summary}, view.Notes(&fleet.Report)...), "; "))
 		explainIDs(cmd.ErrOrStderr(), fleet.Counts, reading.Naming)
 		var below []string
 		for _, s := range fleet.Services {

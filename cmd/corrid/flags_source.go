@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/opensearch"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
-	"github.com/corrid/corrid/cmd/corrid/internal/source/opensearch"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
@@ -122,7 +122,7 @@ func (f *grepFlags) check() error {
 }
 
 // prepare returns the search that the flags ask for, and how to show it.
-func (f *grepFlags) prepare(cmd *cobra.Command) (search *query.Search, options view.Options, err error) {
+func (f *grepFlags) prepare(cmd *cobra.Command) (query *search.Search, options view.Options, err error) {
 	if err := f.check(); err != nil {
 		return nil, options, err
 	}
@@ -130,7 +130,7 @@ func (f *grepFlags) prepare(cmd *cobra.Command) (search *query.Search, options v
 	if err != nil {
 		return nil, options, err
 	}
-	q := query.Query{
+	q := search.Query{
 		IDs: f.ids, Matching: f.matching, Linked: f.linked, Before: f.before, After: f.after,
 		Since: wanted.since, Until: wanted.until, Format: reading.Format,
 	}
@@ -140,16 +140,16 @@ func (f *grepFlags) prepare(cmd *cobra.Command) (search *query.Search, options v
 	if !cmd.Flags().Changed("after-context") {
 		q.After = f.context
 	}
-	if search, err = query.New(q); err != nil {
+	if query, err = search.New(q); err != nil {
 		return nil, options, err
 	}
 	options, err = f.view.options(cmd, wanted.zone)
-	options.IDs, options.Matcher, options.Naming = search.IDs, search.Matcher(), reading.Naming
-	return search, options, err
+	options.IDs, options.Matcher, options.Naming = query.IDs, query.Matcher(), reading.Naming
+	return query, options, err
 }
 
 func runGrep(cmd *cobra.Command, flags *grepFlags, paths []string) error {
-	search, options, err := flags.prepare(cmd)
+	query, options, err := flags.prepare(cmd)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func runGrep(cmd *cobra.Command, flags *grepFlags, paths []string) error {
 		if flags.follow {
 			find = flags.keepSearching
 		}
-		report, err := find(cmd, paths, j, search, options)
+		report, err := find(cmd, paths, j, query, options)
 		if err != nil {
 			return err
 		}
@@ -171,9 +171,9 @@ func runGrep(cmd *cobra.Command, flags *grepFlags, paths []string) error {
 	})
 }
 
-func (f *grepFlags) searchOnce(cmd *cobra.Command, paths []string, j job, search *query.Search, options view.Options) (query.Report, error) {
+func (f *grepFlags) searchOnce(cmd *cobra.Command, paths []string, j job, query *search.Search, options view.Options) (search.Report, error) {
 	endProgress := f.source.showProgress(cmd, paths, j.logs)
-	records, report, err := search.Run(j.ctx, f.fullScan.apply(j.logs, search.Format))
+	records, report, err := query.Run(j.ctx, f.fullScan.apply(j.logs, query.Format))
 	if endProgress(); err != nil {
 		return report, errInterrupted
 	}
@@ -186,12 +186,12 @@ func (f *grepFlags) searchOnce(cmd *cobra.Command, paths []string, j job, search
 // errShownAll ends --follow once --max records have been shown.
 var errShownAll = errors.New("no more records are wanted")
 
-func (f *grepFlags) keepSearching(cmd *cobra.Command, paths []string, j job, search *query.Search, options view.Options) (query.Report, error) {
+func (f *grepFlags) keepSearching(cmd *cobra.Command, paths []string, j job, query *search.Search, options view.Options) (search.Report, error) {
 	files, _ := j.logs.(*source.Files) // check has refused a cluster
 	j.out.grace = followGrace
 	f.source.hint(cmd, paths)
 	output := f.view.open(j.out, options)
-	report, err := search.Follow(j.ctx, files, func(update query.Update) error {
+	report, err := query.Follow(j.ctx, files, func(update search.Update) error {
 		for _, problem := range update.Problems {
 			say(cmd.ErrOrStderr(), problem.Error())
 		}

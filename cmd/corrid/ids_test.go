@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/idcli"
+	"github.com/corrid/corrid/cmd/corrid/internal/ids"
 	"github.com/corrid/corrid/internal/testenv"
 )
 
@@ -84,7 +84,7 @@ func TestInspectDecodesEveryVector(t *testing.T) {
 }
 
 func TestNewMintsWhatInspectReads(t *testing.T) {
-	for _, scheme := range idcli.Schemes() {
+	for _, scheme := range ids.Schemes() {
 		args, count := []string{"new", "--scheme", scheme, "-n", "300"}, 300
 		switch scheme {
 		case "mist":

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/idcli"
+	"github.com/corrid/corrid/cmd/corrid/internal/ids"
 )
 
 func newInspectCommand() *cobra.Command {
@@ -27,17 +27,17 @@ The exit code is 1 if it fits none.
   corrid inspect -- -V1StGXR8_Z5jdHi6BmyT    # an ID that starts with a dash`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			readings, err := idcli.Read(args[0], scheme)
+			readings, err := ids.Read(args[0], scheme)
 			switch {
-			case errors.Is(err, idcli.ErrNoReading):
+			case errors.Is(err, ids.ErrNoReading):
 				cmd.PrintErrln("corrid:", err)
 				return exitNotFound
 			case err != nil:
 				return err
 			case asJSON:
-				return idcli.WriteJSON(cmd.OutOrStdout(), readings)
+				return ids.WriteJSON(cmd.OutOrStdout(), readings)
 			}
-			return idcli.WriteText(cmd.OutOrStdout(), readings)
+			return ids.WriteText(cmd.OutOrStdout(), readings)
 		},
 	}
 	// One NanoID in 64 looks like a flag.

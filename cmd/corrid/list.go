@@ -188,9 +188,9 @@ func summarise(list *tally.List, shown listed) string {
 	if len(list.Requests) < list.All {
 		head = fmt.Sprintf("%d of %s", len(list.Requests), head)
 	}
-	parts := []string{fmt.Sprintf("%s, from %s in %s", head, view.Plural(list.Records, "record"), list.Report.Where())}
+	parts := []string{fmt.Sprintf("%s, from %s in %s", head, view.Plural(list.Records, "record"), view.Where(&list.Report))}
 	if list.Narrowed {
-		parts[0] = view.Plural(len(list.Requests), "request") + " in " + list.Report.Where()
+		parts[0] = view.Plural(len(list.Requests), "request") + " in " + view.Where(&list.Report)
 	}
 	if shown.omitted > 0 {
 		parts = append(parts, view.Plural(shown.omitted, "row")+" not shown (-n)")
@@ -202,7 +202,7 @@ func summarise(list *tally.List, shown listed) string {
 		}
 		parts = append(parts, note+" (corrid audit)")
 	}
-	return strings.Join(append(parts, list.Report.Notes()...), "; ")
+	return strings.Join(append(parts, view.Notes(&list.Report)...), "; ")
 }
 
 // explainFilter names the parts of a filter that nothing in the logs could pass.

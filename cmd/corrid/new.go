@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/idcli"
+	"github.com/corrid/corrid/cmd/corrid/internal/ids"
 )
 
 func newNewCommand() *cobra.Command {
 	var (
-		order  idcli.Order
+		order  ids.Order
 		worker int64
 	)
 	cmd := &cobra.Command{
@@ -53,5 +53,5 @@ sonyflake, and for inspect only, mist.`
 func addSchemeFlag(cmd *cobra.Command, scheme *string, byDefault, usage string) {
 	cmd.Flags().StringVar(scheme, "scheme", byDefault, usage)
 	// It fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("scheme", cobra.FixedCompletions(idcli.Schemes(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("scheme", cobra.FixedCompletions(ids.Schemes(), cobra.ShellCompDirectiveNoFileComp))
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
@@ -76,7 +76,7 @@ func (i *interruptible) timeLeft() time.Duration {
 }
 
 // exitFor returns what a command ends with, once it has said what report holds.
-func exitFor(report *query.Report, found bool) error {
+func exitFor(report *search.Report, found bool) error {
 	switch {
 	case len(report.Problems) > 0:
 		return exitTrouble

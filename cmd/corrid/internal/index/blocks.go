@@ -8,10 +8,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
-	"github.com/corrid/corrid/cmd/corrid/internal/query/scan"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/record/assemble"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/scan"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
@@ -118,7 +118,7 @@ func (s site) entries() []string {
 }
 
 // same checks that find gives with the index what it gives without.
-func (s site) same(what any, format record.Options, find func(source.Source) ([]string, query.Report)) query.Report {
+func (s site) same(what any, format record.Options, find func(source.Source) ([]string, search.Report)) search.Report {
 	s.Helper()
 	want, full := find(s.files())
 	got, report := find(Use(s.dir, s.files(), format))
@@ -129,12 +129,12 @@ func (s site) same(what any, format record.Options, find func(source.Source) ([]
 	return report
 }
 
-func (s site) grep(q query.Query) query.Report {
+func (s site) grep(q search.Query) search.Report {
 	s.Helper()
-	search, err := query.New(q)
+	prepared, err := search.New(q)
 	must(s, err)
-	return s.same(q, q.Format, func(logs source.Source) (all []string, report query.Report) {
-		records, report, err := search.Run(s.Context(), logs)
+	return s.same(q, q.Format, func(logs source.Source) (all []string, report search.Report) {
+		records, report, err := prepared.Run(s.Context(), logs)
 		must(s, err)
 		for r := range records.All {
 			all = append(all, fmt.Sprint(r.Source, ":", r.Line, r.Context, r.SortTime(), r.Raw))
@@ -144,9 +144,9 @@ func (s site) grep(q query.Query) query.Report {
 	})
 }
 
-func (s site) list(filter tally.Filter) query.Report {
+func (s site) list(filter tally.Filter) search.Report {
 	s.Helper()
-	return s.same(filter, record.Options{}, func(logs source.Source) (all []string, report query.Report) {
+	return s.same(filter, record.Options{}, func(logs source.Source) (all []string, report search.Report) {
 		list, err := tally.Requests(s.Context(), logs, tally.Reading{}, filter)
 		must(s, err)
 		for _, q := range list.Requests {

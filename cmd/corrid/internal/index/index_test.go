@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
 
@@ -27,14 +27,14 @@ func requests(from, to int) string {
 
 func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
-func (s site) wantSkipped(report query.Report, hits int, least, most int64) {
+func (s site) wantSkipped(report search.Report, hits int, least, most int64) {
 	s.Helper()
 	if share := 100 * report.Skipped / report.Bytes; report.Hits < hits || share < least || share > most {
 		s.Errorf("want %d hits and %d to %d%% skipped: %s", hits, least, most, report.Summary())
 	}
 }
 
-func (s site) find(n int) query.Report { return s.grep(query.Query{IDs: []string{request(n)}}) }
+func (s site) find(n int) search.Report { return s.grep(search.Query{IDs: []string{request(n)}}) }
 
 func (s site) wantState(want State) {
 	s.Helper()
@@ -103,7 +103,7 @@ func TestBlocksAreSkippedByTime(t *testing.T) {
 	write(t, filepath.Join(s.logs, "app.log"), requests(0, 1000)+
 		formats[0](minute(1000).Format(time.RFC3339), request(1), "")+formats[1](minute(1000).Format(time.RFC3339), strings.Repeat("x", 60), ""))
 	s.update()
-	s.wantSkipped(s.grep(query.Query{IDs: []string{"req"}, Since: minute(500), Until: minute(509)}), 10, 95, 99)
+	s.wantSkipped(s.grep(search.Query{IDs: []string{"req"}, Since: minute(500), Until: minute(509)}), 10, 95, 99)
 	s.wantSkipped(s.list(tally.Filter{Since: minute(950)}), 50, 85, 95)
 	s.wantSkipped(s.list(tally.Filter{Until: minute(50)}), 50, 85, 95)
 	s.wantSkipped(s.list(tally.Filter{Since: minute(500), Until: minute(501)}), 2, 40, 50)

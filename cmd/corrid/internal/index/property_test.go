@@ -14,8 +14,8 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
 
@@ -178,8 +178,8 @@ func (h *history) period() (since, until time.Time) {
 	return pick(h, []time.Time{{}, at}), pick(h, []time.Time{{}, at.Add(30 * time.Hour)})
 }
 
-func (h *history) query(id string) query.Query {
-	q := query.Query{IDs: []string{id}}
+func (h *history) query(id string) search.Query {
+	q := search.Query{IDs: []string{id}}
 	switch h.IntN(8) {
 	case 0:
 		q.Before, q.After = h.IntN(20), h.IntN(20)
@@ -244,8 +244,8 @@ func TestTheIndexHidesNothingInLogsOfOtherTools(t *testing.T) {
 		t.Fatalf("%+v", result)
 	}
 	for id := range ids {
-		s.grep(query.Query{IDs: []string{id}})
-		s.grep(query.Query{IDs: []string{id}, Since: noon, Until: noon.Add(time.Second)})
+		s.grep(search.Query{IDs: []string{id}})
+		s.grep(search.Query{IDs: []string{id}, Since: noon, Until: noon.Add(time.Second)})
 	}
 }
 

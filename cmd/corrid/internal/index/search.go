@@ -31,7 +31,7 @@ type indexed struct {
 
 // Read implements [source.Source].
 func (x *indexed) Read(ctx context.Context, want source.Want, use func(*source.Stream) error) source.Report {
-	s := &search{dir: x.dir, need: newNeed(want, x.format), use: use}
+	s := &lookup{dir: x.dir, need: newNeed(want, x.format), use: use}
 	if !s.need.all() {
 		want.Stored = s.read
 	}
@@ -45,8 +45,8 @@ func (x *indexed) Read(ctx context.Context, want source.Want, use func(*source.S
 	return report
 }
 
-// A search is one reading of the files.
-type search struct {
+// A lookup is one reading of the files.
+type lookup struct {
 	dir  string
 	need need
 	use  func(*source.Stream) error
@@ -57,7 +57,7 @@ type search struct {
 	reason            error
 }
 
-func (s *search) read(file *source.Stored) error {
+func (s *lookup) read(file *source.Stored) error {
 	gaps, err := s.gapsIn(file)
 	unopened := !file.Plain && len(gaps) > 0 && !slices.ContainsFunc(gaps, func(g textGaps) bool { return !g.whole })
 	s.mu.Lock()
@@ -80,7 +80,7 @@ func (s *search) read(file *source.Stored) error {
 }
 
 // gapsIn returns what can be skipped in each of the file's texts, or nothing.
-func (s *search) gapsIn(file *source.Stored) ([]textGaps, error) {
+func (s *lookup) gapsIn(file *source.Stored) ([]textGaps, error) {
 	now, err := stampOf(file.Handle)
 	if err != nil {
 		return nil, err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 )
 
 // A Role is what a field says about a request.

@@ -6,8 +6,8 @@ import (
 	"sort"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 )
 
 // A Hop is one service's handling of one request or message.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 )
 
 // A Request is the records of one request, in time order, and its call tree.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
@@ -41,13 +41,13 @@ type Fleet struct {
 	// Services are ordered by their share of records with an ID, the worst first.
 	Services []*Service
 	Counts
-	Report query.Report
+	Report search.Report
 }
 
 // Audit reads the records of logs from since to until, either of which may be zero.
 // What could not be read is in the report; Audit itself fails only if ctx is done.
 func Audit(ctx context.Context, logs source.Source, reading Reading, since, until time.Time) (*Fleet, error) {
-	auditors, report, err := query.Each(ctx, logs, source.Want{Since: since, Until: until}, reading.Format, func() *auditor {
+	auditors, report, err := search.Each(ctx, logs, source.Want{Since: since, Until: until}, reading.Format, func() *auditor {
 		return &auditor{reader: story.Reader{Naming: reading.Naming}, times: Filter{Since: since, Until: until}, services: make(map[string]*Service)}
 	})
 	if err != nil {
@@ -92,7 +92,7 @@ func (a *auditor) service(name string) *Service {
 	return s
 }
 
-// Consume implements [query.Consumer].
+// Consume implements [search.Consumer].
 func (a *auditor) Consume(r *record.Record) {
 	if !a.times.overlaps(r.Time, r.Time) {
 		return

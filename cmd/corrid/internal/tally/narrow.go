@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
@@ -35,7 +35,7 @@ func narrow(ctx context.Context, logs source.Source, reading Reading, filter *Fi
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	var found atomic.Int64
-	seekers, report, err := query.Each(ctx, logs, want, reading.Format, func() *seeker {
+	seekers, report, err := search.Each(ctx, logs, want, reading.Format, func() *seeker {
 		return &seeker{bound: &bound, reader: story.Reader{Naming: reading.Naming}, ids: make(map[string]bool), found: &found, giveUp: giveUp}
 	})
 	if err != nil || report.Skipped == 0 {
@@ -60,7 +60,7 @@ type seeker struct {
 	giveUp func()
 }
 
-// Consume implements [query.Consumer].
+// Consume implements [search.Consumer].
 func (s *seeker) Consume(r *record.Record) {
 	s.reader.Read(r, &s.facts)
 	id, _ := s.facts.ID()

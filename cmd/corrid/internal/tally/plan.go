@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )

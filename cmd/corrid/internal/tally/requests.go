@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
@@ -62,7 +62,7 @@ type List struct {
 	UnknownKeys, UnknownServices []string
 	// AllServices are those of all the requests, by number.
 	AllServices []string
-	Report      query.Report
+	Report      search.Report
 }
 
 // Services returns the services that q touched, sorted.
@@ -83,7 +83,7 @@ func Requests(ctx context.Context, logs source.Source, reading Reading, filter F
 	if grouper, ok := logs.(source.Grouper); ok {
 		logs = grouper.Grouped(summed.plan(reading, &filter))
 	}
-	collectors, report, err := query.Each(ctx, logs, narrow(ctx, logs, reading, &filter), reading.Format, newCollector)
+	collectors, report, err := search.Each(ctx, logs, narrow(ctx, logs, reading, &filter), reading.Format, newCollector)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ type collector struct {
 	}
 }
 
-// Consume implements [query.Consumer].
+// Consume implements [search.Consumer].
 func (c *collector) Consume(r *record.Record) {
 	c.reader.Read(r, &c.facts)
 	id, role := c.facts.ID()

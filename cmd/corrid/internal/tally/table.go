@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
 

@@ -1,0 +1,126 @@
+package search
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
+)
+
+const id = "order-12"
+
+// entry returns a line of JSON with the ID, logged some seconds after noon.
+func entry(second int, message string) string {
+	return fmt.Sprintf(`{"time":"2026-03-01T12:00:%02dZ","msg":%q,"id":%q}`+"\n", second, message, id)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// logs writes files, given as a name and then its content, into a new directory.
+func logs(t *testing.T, namesAndTexts ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for i := 0; i < len(namesAndTexts); i += 2 {
+		appendTo(t, filepath.Join(dir, namesAndTexts[i]), namesAndTexts[i+1])
+	}
+	return dir
+}
+
+func appendTo(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	must(t, err)
+	_, err = file.WriteString(text)
+	must(t, err)
+	must(t, file.Close())
+}
+
+func gzipped(t testing.TB, text string) string {
+	t.Helper()
+	var archive bytes.Buffer
+	w := gzip.NewWriter(&archive)
+	_, err := w.Write([]byte(text))
+	must(t, err)
+	must(t, w.Close())
+	return archive.String()
+}
+
+// run searches paths as query says, for id unless it names another.
+func run(t *testing.T, query Query, paths ...string) ([]record.Record, Report) {
+	t.Helper()
+	return runOn(t, query, source.NewFiles(paths, nil))
+}
+
+// piped returns the logs under paths, or else standard input, which reads stdin.
+func piped(stdin io.Reader, paths ...string) *source.Files {
+	if len(paths) == 0 {
+		paths = []string{source.Stdin}
+	}
+	return source.NewFiles(paths, stdin)
+}
+
+func runOn(t *testing.T, query Query, logs source.Source) (records []record.Record, report Report) {
+	t.Helper()
+	defer logs.Close()
+	found, report, err := prepare(t, query).Run(t.Context(), logs)
+	must(t, err)
+	for r := range found.All {
+		records = append(records, *r)
+	}
+	must(t, found.Close())
+	return records, report
+}
+
+func prepare(t *testing.T, query Query) *Search {
+	t.Helper()
+	if query.IDs == nil {
+		query.IDs = []string{id}
+	}
+	search, err := New(query)
+	must(t, err)
+	return search
+}
+
+func wantNoProblems(t *testing.T, report Report) {
+	t.Helper()
+	if len(report.Problems) > 0 {
+		t.Errorf("problems: %v", report.Problems)
+	}
+}
+
+func places(records []record.Record) string {
+	var all []string
+	for _, r := range records {
+		all = append(all, fmt.Sprintf("%s:%d", filepath.Base(r.Source), r.Line))
+	}
+	return strings.Join(all, " ")
+}
+
+func wantPlaces(t *testing.T, records []record.Record, want string) {
+	t.Helper()
+	if got := places(records); got != want {
+		t.Errorf("found %q, want %q", got, want)
+	}
+}
+
+func wantSummary(t *testing.T, report Report, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(report.Summary(), part) {
+			t.Errorf("the summary %q lacks %q", report.Summary(), part)
+		}
+	}
+}
