@@ -1,0 +1,287 @@
+package redact
+
+import "strings"
+
+var (
+	keyClosers = setOf(quoteList + `\]`)
+	bareEnds   = setOf(spaceList + "\"`&;,{")
+	fieldEnds  = setOf(spaceList + `"]}`)
+	headerEnds = setOf("\r\n\"'")
+	tagEnds    = setOf("<>")
+)
+
+// hideKeyedValues hides the values of secret keys, in each syntax that gives a key a value.
+func (t *text) hideKeyedValues() {
+	s := t.s
+	for i := 0; i < len(s); {
+		next := 0
+		switch s[i] {
+		case '=', ':':
+			next = t.pair(i, i+1)
+		case '%', '\\':
+			for _, equals := range [...]string{"%3D", `\u003d`} {
+				if hasPrefixFold(s[i:], equals) {
+					next = t.pair(i, i+len(equals))
+					i += len(equals) - 1
+					break
+				}
+			}
+		case '<':
+			next = t.element(i)
+		case '-':
+			if i == 0 || spaces[s[i-1]] || s[i-1] == '[' {
+				next = t.flag(i)
+			}
+		case ',':
+			next = t.namedValue(i)
+		}
+		i = max(i+1, next)
+	}
+}
+
+// pair reads the key before the separator s[sep:after] and the value after it.
+// Like the other readers here, it returns the end of what it hid, or 0.
+func (t *text) pair(sep, after int) int {
+	s := t.s
+	closers := backOver(s, sep, blanks)
+	keyEnd := backOver(s, closers, keyClosers)
+	if hasSuffixFold(s[:keyEnd], "%5D") {
+		keyEnd -= len("%5D")
+	}
+	keyStart := backOver(s, keyEnd, keyBytes)
+	key := s[keyStart:keyEnd]
+	kind := kindOf(key)
+	if kind == ordinaryKey || at(s, after) == s[sep] && (s[sep] == ':' || spaces[at(s, after+1)]) { // Auth::Token, token == x
+		return 0
+	}
+	if at(s, after) == '>' && s[sep] == '=' {
+		after++
+	}
+	start := over(s, after, blanks)
+	if _, quoted := openQuote(s, over(s, start, spaces)); quoted && keyEnd < closers {
+		start = over(s, start, spaces) // JSON may have the value on the next line
+	}
+	_, quoted := openQuote(s, start)
+	before := at(s, keyStart-1)
+	switch spaced := start > after; {
+	case s[sep] != ':':
+		if spaced && !quoted && (closers == sep && s[after-1] != '>' || isCall(s[start:])) {
+			return 0 // an empty value, or a line of source code in a traceback
+		}
+	case keyEnd < closers: // JSON, unless it is a sentence such as: read "db-password": not found
+		if next := at(s, start); spaced && !quoted && next != '[' && next != '{' && !isJSONNumber(s[start:]) {
+			return 0
+		}
+		if digits[at(s, start)] {
+			return t.hide(start, over(s, start, keyBytes))
+		}
+	case before == '/' || before == ':' && !quoted: // a file, a host or an ARN
+		return 0
+	case spaced:
+		return t.afterColon(keyStart, key, kind, start)
+	case !quoted:
+		return t.goField(key, kind, start)
+	}
+	return t.value(key, kind, start)
+}
+
+func isCall(s string) bool { return letters[at(s, 0)] && at(s, over(s, 0, keyBytes)) == '(' }
+
+func isJSONNumber(s string) bool {
+	end := over(s, 0, digits)
+	return end > 0 && (end == len(s) || strings.IndexByte(",}\r\n", s[end]) >= 0)
+}
+
+// value hides the value at start, which a data syntax gives to key.
+func (t *text) value(key string, kind keyKind, start int) int {
+	s := t.s
+	if inside, ok := openQuote(s, start); ok {
+		if next := at(s, inside); s[start-1] == '=' && (next == ',' || next == '}' || next == ' ') && closesString(s, inside) {
+			return 0 // the end of a string around an empty value
+		}
+		return t.hideValue(kind, inside, closeQuote(s, inside))
+	}
+	if b := at(s, start); b == '[' || b == '{' {
+		end := closeBracket(s, start)
+		if alphanumeric[at(s, end)] {
+			end = bareEnd(s, end)
+		}
+		return t.hideValue(kind, start, end)
+	}
+	if isCookie(key) && startsWithPair(s[start:]) {
+		return t.hide(start, cookiesEnd(s, start))
+	}
+	if end := over(s, start, letters); blankValues.has(s[start:end]) && (at(s, end) == ',' || at(s, end) == '}') {
+		return 0
+	}
+	start = afterScheme(s, start)
+	return t.hideValue(kind, start, bareEnd(s, start))
+}
+
+// closesString reports whether the quote before inside ends a string: no other follows, or the next one opens a word.
+func closesString(s string, inside int) bool {
+	end := closeQuote(s, inside)
+	return end == len(s) || alphanumeric[at(s, over(s, end, backslash)+1)]
+}
+
+func (t *text) hideValue(kind keyKind, start, end int) int {
+	if isHarmless(kind, t.s[start:end]) {
+		return end
+	}
+	return t.hide(start, end)
+}
+
+// afterScheme skips the "Bearer " in front of credentials.
+func afterScheme(s string, start int) int {
+	if end := over(s, start, letters); at(s, end) == ' ' && schemes.has(s[start:end]) && !startsWithLogfmtPair(s[end+1:]) {
+		return end + 1
+	}
+	return start
+}
+
+// bareEnd returns the end of a value with no quotes. In doubt it takes too
+// much, since a password may hold any punctuation.
+func bareEnd(s string, start int) int {
+	for i := start; ; i++ {
+		i = until(s, i, bareEnds)
+		switch b := at(s, i); {
+		case b == '{':
+			i = closeBracket(s, i) - 1
+		case i == len(s), spaces[b], quotes[b] && !alphanumeric[at(s, i+1)], !quotes[b] && startsWithPair(s[i+1:]):
+			if end := trimmed(s, start, i); end > start {
+				return end
+			}
+			return i
+		}
+	}
+}
+
+var nameBytes = setOf(letterList + digitList + "_-.[]%")
+
+func startsWithPair(s string) bool {
+	end := over(s, 0, nameBytes)
+	return end > 0 && at(s, end) == '='
+}
+
+// startsWithLogfmtPair tells "user=bob" from base64 with its padding.
+func startsWithLogfmtPair(s string) bool {
+	end := over(s, 0, keyBytes)
+	return end > 0 && at(s, end) == '=' && (alphanumeric[at(s, end+1)] || at(s, end+1) == '"' && alphanumeric[at(s, end+2)])
+}
+
+func isCookie(key string) bool { return hasSuffixFold(key, "cookie") || hasSuffixFold(key, "cookies") }
+
+// cookiesEnd returns the end of "a=b; c=d".
+func cookiesEnd(s string, i int) int {
+	for {
+		if i = until(s, i, spaces); at(s, i-1) != ';' || at(s, i) != ' ' {
+			return i
+		}
+		i++
+	}
+}
+
+// goField hides the value in Key:value, as %+v prints a struct or a map. It
+// may have spaces, and ends at the next key or the closing bracket.
+func (t *text) goField(key string, kind keyKind, start int) int {
+	const longestPort, mostWords = 5, 8
+	s := t.s
+	port := over(s, start, digits)
+	isPort := port > start && port-start <= longestPort && !alphanumeric[at(s, port)] && kind == topicKey && !isUpper(key[0])
+	if isPort || strings.HasPrefix(s[start:], "//") || start == len(s) || fieldEnds[s[start]] {
+		return 0
+	}
+	if s[start] == '[' || s[start] == '{' {
+		return t.value(key, kind, start)
+	}
+	end := bareEnd(s, start)
+	for i, words := end, 0; at(s, i) == ' ' && words < mostWords; words++ {
+		next := over(s, i+1, keyBytes)
+		if at(s, next) == ':' && next > i+1 && at(s, next+1) != ' ' {
+			return t.hideValue(kind, start, i)
+		}
+		if i = until(s, i+1, fieldEnds); at(s, i) == '}' || at(s, i) == ']' {
+			return t.hideValue(kind, start, i)
+		}
+	}
+	return t.value(key, kind, start)
+}
+
+// element hides the text of <password>x</password>.
+func (t *text) element(open int) int {
+	s := t.s
+	name := over(s, open+1, keyBytes)
+	if at(s, name) == ':' {
+		name = over(s, name+1, keyBytes)
+	}
+	kind := kindOf(s[open+1 : name])
+	if kind == ordinaryKey {
+		return 0
+	}
+	start := until(s, name, tagEnds) + 1
+	if at(s, start-1) != '>' || s[start-2] == '/' {
+		return 0
+	}
+	if strings.HasPrefix(s[start:], "<![CDATA[") {
+		return t.hide(start, min(len(s), closeBracket(s, start+len("<!"))+len(">")))
+	}
+	length := strings.IndexByte(s[start:], '<')
+	switch {
+	case length >= 0 && at(s, start+length+1) == '/':
+		return t.hideValue(kind, start, start+length)
+	case length < 0 && !spaces[at(s, start)] && !punctuation[at(s, start)] && !quotes[at(s, start)]: // cut off
+		return t.hide(start, len(s))
+	}
+	return 0
+}
+
+// flag hides the argument of --password x, and of curl's -u user:password.
+func (t *text) flag(dash int) int {
+	s := t.s
+	end := over(s, dash, tokenBytes)
+	name, start := s[dash:end], over(s, end, blanks)
+	if start == end || at(s, start) == '-' {
+		return 0
+	}
+	inside, quoted := openQuote(s, start)
+	if !quoted {
+		inside = start
+	}
+	word := glance(s, inside)
+	if name == "-u" || name == "--user" || name == "--proxy-user" {
+		if user, _, ok := strings.Cut(word, ":"); ok && !isNumber(user) && !isPlace(word) {
+			return t.value(name, secretKey, start)
+		}
+	}
+	if kind := kindOf(name); kind != ordinaryKey && !strings.HasPrefix(name, "--no-") && !proseWords.has(word) {
+		return t.value(name, kind, start)
+	}
+	return 0
+}
+
+// namedValue hides the value in {"name":"password","value":"x"} and in ["password","x"].
+func (t *text) namedValue(comma int) int {
+	s := t.s
+	keyEnd := backOver(s, comma, keyClosers)
+	keyStart := backOver(s, keyEnd, keyBytes)
+	opening := backOver(s, keyStart, keyClosers)
+	if keyEnd == comma || opening == keyStart {
+		return 0
+	}
+	key := s[keyStart:keyEnd]
+	kind := kindOf(key)
+	start := over(s, comma+1, spaces)
+	inside, quoted := openQuote(s, start)
+	if kind == ordinaryKey || !quoted {
+		return 0
+	}
+	end := closeQuote(s, inside)
+	after := over(s, end, backslash) + 1
+	if strings.EqualFold(s[inside:end], "value") && at(s, after) == ':' {
+		return t.value(key, kind, over(s, after+1, spaces))
+	}
+	if b := at(s, opening-1); (b == '[' || b == '(') && (after > len(s) || at(s, after) == ']' || at(s, after) == ')') {
+		return t.hideValue(kind, inside, end)
+	}
+	return 0
+}

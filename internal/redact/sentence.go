@@ -1,0 +1,79 @@
+package redact
+
+import "strings"
+
+// afterColon judges "key: value", which is a header, YAML or a wrapped error.
+func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int {
+	s := t.s
+	// A sentence would not spell it api_token, X-Auth-Token or authToken.
+	if strings.ContainsAny(key, "_-") || isLower(key[0]) && partEnd(key, 0) < len(key) && !strings.Contains(key, ".") {
+		kind = secretKey
+	}
+	before := at(s, backOver(s, keyStart, blanks)-1)
+	inData := before == '{' || before == ',' || before == '\n' && blanks[s[keyStart-1]]
+	if inside, ok := openQuote(s, start); ok {
+		if kind == secretKey || inData || looksSecret(glance(s, inside), true) {
+			return t.value(key, kind, start)
+		}
+		return 0
+	}
+	if b := at(s, start); (b == '[' || b == '{') && (kind == secretKey || inData) || isCookie(key) && startsWithPair(s[start:]) {
+		return t.value(key, kind, start)
+	}
+	if credentials := afterScheme(s, start); credentials > start {
+		if word := glance(s, credentials); proseWords.has(word) || !hasSuffixFold(key, "authorization") && !looksSecret(word, true) {
+			return 0
+		}
+		return t.value(key, kind, start)
+	}
+	word := glance(s, start)
+	end := start + len(word)
+	if isNextKey(s[start:]) || proseWords.has(word) {
+		return 0
+	}
+	last := !blanks[at(s, end)] || !letters[at(s, end+1)] || isNextKey(s[end+1:]) || startsWithPair(s[end+1:])
+	if strings.HasSuffix(key, "Authorization") && (last || isUpper(s[start]) && looksSecret(glance(s, end+1), true)) {
+		return t.hideValue(kind, start, until(s, start, headerEnds)) // a scheme of its own, with any parameters
+	}
+	if looksSecret(word, last || kind == secretKey) || last && (kind == secretKey || inData && before != ',') && !isPlace(word) {
+		return t.hideValue(kind, start, bareEnd(s, start))
+	}
+	return 0
+}
+
+// glance returns the word at s[i], or enough of a long one to judge it by.
+func glance(s string, i int) string {
+	const enough = 128
+	s = s[min(i, len(s)):min(i+enough, len(s))]
+	return s[:trimmed(s, 0, until(s, 0, wordEnds))]
+}
+
+// isNextKey reports whether s starts with the next link of a wrapped error, as
+// "oauth2: " is, or with the next field of a struct.
+func isNextKey(s string) bool {
+	const longest = 64
+	s = s[:min(len(s), longest)]
+	end := until(s, 0, colonOrSpace)
+	if at(s, end) != ':' || !letters[s[0]] || randomBytes(s[:end]) >= leastRandom {
+		return false
+	}
+	return spaces[at(s, end+1)] || isUpper(s[0]) && over(s, 0, letters) == end
+}
+
+var colonOrSpace = setOf(":" + spaceList)
+
+func isPlace(word string) bool {
+	return strings.HasPrefix(word, "/") && randomBytes(word) < leastRandom || strings.HasPrefix(word, "./") || strings.Contains(word, "://")
+}
+
+// looksSecret judges a word that follows a secret word in a sentence. If
+// suspect, it is enough that the word has a digit, as "hunter2" has.
+func looksSecret(word string, suspect bool) bool {
+	const shortest, shortestRandom = 6, 8
+	if len(word) < shortest || isPlace(word) || isCall(word) {
+		return false
+	}
+	hasDigit := until(word, 0, digits) < len(word)
+	random := randomBytes(word)
+	return suspect && hasDigit || len(word) >= shortestRandom && (random*2 >= len(word) && (hasDigit || random >= 12) || isUUID(word))
+}

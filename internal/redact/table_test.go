@@ -1,0 +1,90 @@
+package redact_test
+
+// In secrets, «x» marks what must be hidden, and § is a random key made at run time.
+var secrets = []string{
+	// Data syntaxes
+	`host=db password=«hunter2» user=u`, `token="«a b»" password='«c d»' api-key=«e»`, `password=«a,b&c» kept`,
+	`password=«x»&user=bob`, `user=bob&pass=«x»&n=1`, `Server=db;Pwd=«x»;Database=shop`,
+	`Pwd=«{a;b}»;Database=shop`, `AccountName=a;AccountKey=«§==»;EndpointSuffix=core`, `password=«ab"cd» n=1`, `(password=«x»)`,
+	`password   = «hunter2»`, `Password = '«a b»' kept`, `2fa_token=«x»`, `dbPass=«a» userPwd=«b» bypass=c`, `PGPASSWORD=«x» psql`,
+	`AWS_SECRET_ACCESS_KEY=«§»`, `password2=«x» password_confirmation=«x»`, `user[password]=«x»&user[name]=bob`,
+	`user%5Bpassword%5D=«x»&a=1`, `next=%2Fx%3Ftoken%3D«x»&a=1`, `password\u003d«x» a`, `token=Bearer «x»`, `authorization=Basic «eDp5» kept`,
+	`{"user":{"api_key":"«x»"},"b":"kept"}`, `{"password": "«a \" b»", "n": 1}`, `{"pin":«1234»,"n":1}`, `{"cvv": «123»}`,
+	"{\"password\":\n  \"«x»\"}", `body="{\"password\":\"«a b»\"}" kept`, `{"credentials":«{"a":"]}","b":"x"}»,"b":"kept"}`,
+	`{'password': '«x»', 'n': 1}`, `{:password=>"«x»"}`, `{"password" => "«x»"}`, `{ user: 'bob', token: '«abc»' }`,
+	`{"name":"DB_PASSWORD","value":"«x»"}`, `[["authorization","«Basic x»"],["a","b"]]`, `('password', '«x»')`,
+	`<u>bob</u><a:Password t="1">«x y»</a:Password>`, `<add password="«x»"/>`, `<token>«<![CDATA[x]]>»</token>`,
+	`{User:bob Password:«hunter2» Host:db}`, `&{User:bob Password:«correct horse»}`, `{Password:«a b» Port:1}`, `{Pin:«1234»}`,
+	`main.Config{User:"bob", APIKey:"«x»"}`, `map[Authorization:«[Basic x]» kept:1]`, `map[password:«x» user:bob]`,
+	`http.Header{"Authorization":«[]string{"Basic x"»}}`,
+	`run --password «x» --user bob`, `run -token «x»`, `run --api-key=«x»`, `curl -u «ann:x» http://h`, `curl --user '«ann:x y»' h`,
+	`ALTER USER x PASSWORD '«it''s»'`, `CREATE USER x IDENTIFIED BY '«y»'`, `WHERE token = '«x»'`,
+
+	// Headers and YAML
+	`Authorization: Basic «eDp5»`, `bad Authorization: Bearer «abc»`, `Authorization: «SSWS §»`, `Authorization: «§»`,
+	"Authorization: «AWS4-HMAC-SHA256 Credential=a/b, Signature=c»\r\nHost: h",
+	`Cookie: «a=b; c=d»`, `Set-Cookie: «sid=x; HttpOnly»`, `X-Api-Key: «abc»`, `curl -H "X-Auth-Token: «abc»" h`,
+	`password: «letmein»`, `user: bob, password: «letmein», n: 1`, "db:\n  secret: «letmein»\n  host: h", `password:  "«a b»" c`,
+	`client_secret: «abc»`, `accessToken: «abc»`, `wrong password: «hunter2» for bob`,
+
+	// Sentences
+	`invalid token: «§»`, `token: «§» has expired`, `token:  «s3cr3t»`, `bad token «§» from bob`, `invalid API key «§»`,
+	`token: «4bf92f35-77b3-4da6-a3ce-929d0e0e4736» is unknown`, `sent BEARER «a.s3cr3t» kept`, `Bearer «§», refused`, `bearer «abcdefgh»`,
+	`h=Bearer%20«§»`, `refused Basic «dXNlcjpwYXNz»`,
+
+	// Addresses
+	`Get "https://«u:pw»@host/a?token=«1»&b=«2»": EOF`, `dial postgres://«u:p@ss»@db:5432/shop failed`, `dial amqp://«u:p/w»@mq failed`,
+	`redis://«:pw»@cache:6379/0`, `https://«§»@github.com/a/b`, `mongodb://«u:p»@a:1,b:2/db`, `a=amqp://«u:p»@a,amqp://«v:q»@b`,
+	`https://«u:p»@host/users/bob@example.com`, `postgres://«u:p#x?y»@db/shop`, `"postgres://«u:a b»@db/shop"`,
+	`parse "http://«u:12/p w#x»@h": invalid port "«:p»" after host`, `GET /a?«s3cr3t-t0ken» and /b#access_token=«x»`,
+	`Get "http://h/a?f=«{\"a\":1}»&q=«red shoes»&sig=«x»": EOF`, `see http://h/a?q=«1», then`, `{\"url\":\"http://h/a?q=«1»\"}`,
+	`open root:«pw»@tcp(db:3306)/shop`, `root:«p@s/s»@unix(/tmp/s)/shop`, `root:«pw»@/shop`, `root:«pw»@db:3306/shop`, `root:«pw»@(db)/shop`,
+	`Post "https://hooks.example.com/services/T024/B01/«§»": EOF`, `POST /hooks/«§» 404`, `https://api.example.com/«bot12345:§»/send`,
+
+	// Input that a parser quotes
+	`strconv.Atoi: parsing "«12x4»": invalid syntax`, `parsing time "«x»" as "2006": cannot parse "«x»" as "2006"`,
+	`malformed MIME header: missing colon: "«X-Key abc»"`, `malformed MIME header line: «X Key: abc»`, `malformed HTTP response "«abc»"`,
+
+	// Cut off
+	`{"password":"«hun»`, `password=«hun»…`, `postgres://«u:hun»`, `open root:«hun»…`, `<password>«hun»`, `POST /hooks/«x7Kq2Zp9»…`,
+	`{"credentials":«{"a":"x»`, `strconv.Atoi: parsing "«12»`,
+}
+
+var ordinary = []string{
+	``, `invalid token: expired`, `token: expired`, `auth: user not found`, `missing bearer token in request`, `invalid bearer token`,
+	`token_count=512 signature_valid=false max_tokens=5 author=ann passed=true bypass=1 cache_key=a`, `has_token=true password= user=bob`,
+	`/app/auth/token.go:42 +0x1d`, `auth/password.go:17`, `credentials.go:9: bad`, `at com.shop.Auth.token(Auth.java:42)`,
+	`File "/app/auth/token.py", line 42, in get_token`, `    token = fetch_token(user)`, `if token == expected {`, `Auth::Token::Expired`,
+	`/root/go/pkg/mod/github.com/twmb/franz-go/pkg/kfake@v0.0.0-20260918054303-01f206a7e32c/a.go:1`, `C:/go/pkg/mod/x@v1.2.3/a.go:1`,
+	`/var/lib/docker/containers/4bf92f3577b34da6a3ce929d0e0e47364bf92f3577b34da6a3ce929d0e0e4736/a.log`,
+	`refresh token: oauth2: cannot fetch token: 401 Unauthorized`, `verify signature: crypto/rsa: verification error`,
+	`hash password: bcrypt: password length exceeds 72 bytes`, `check password: mismatch`, `password: too short`, `read password: EOF`,
+	`password: must be at least 8 characters`, `load secret: open /run/secrets/db: no such file or directory`, `read token: /etc/token`,
+	`open /var/run/secrets/token: permission denied`, `parse token: illegal base64 data at input byte 4`, `token: x509: certificate has expired`,
+	`get session: redis: nil`, `get session: context deadline exceeded`, `read cookie: http: named cookie not present`,
+	`authorization: permission denied`, `Authorization: missing header`, `authorization: Bearer token missing`, `api_key: required`,
+	`jwt: token is expired by 1h2m`, `signature: ed25519 check failed`, `token: RS256 is not allowed`, `unexpected token: "}"`,
+	`get secret: "db-creds" not found`, `read "db-password": not found`, `secret "db" not found`, `fetch token: Post "https://auth/token": EOF`,
+	`jwt.exceptions.InvalidSignature: Signature has expired`, `transport: authentication handshake failed: EOF`,
+	`pq: password authentication failed for user "bob"`, `Access denied for user 'root'@'localhost' (using password: YES)`,
+	`dial tcp auth:8080: connection refused`, `lookup user-auth:50051`, `http://auth:8080/token`, `arn:aws:secretsmanager:eu-west-1:1:secret:db`,
+	`{User:bob Password: Host:db}`, `{Token:<nil> N:1}`, `{"token":null,"password":"","auth":false}`, `auth=failed session=closed`,
+	`WHERE token = $1 AND password = ?`, `msg="empty token=" user="bob"`, `run --no-password --user bob`, `flag --token is required`,
+	`docker run -u 1000:1000 x`, `usage: login <password> <host>`, `basic checks of a bearer token: id = ? ok?`, `Basic authentication failed`,
+	`Bearer realm="shop", error="invalid_token"`, `Bearer authentication`, `WWW-Authenticate: Basic realm="shop"`,
+	`Get "http://host:80/a": no mail for "me@example.com"`, `GET http://host:80/@me failed`, `http://host:8080/users/bob@example.com`,
+	`http://[::1]:80/a@b`, `mailto:bob@example.com`, `git@github.com:a/b.git`, `nginx:1.27@sha256:4bf92f35`, `http://h/docs#install`, `is it /tmp? no`,
+	`http://h/a?`, `see http://localhost:8080`, `load: parsing "config.yaml": bad indent`, `npm_config_cache sk-learn ASIA-PACIFIC task-runner-4bf92f3577b34da6`,
+	`-----BEGIN CERTIFICATE-----`, `password=REDACTED token=[masked] http://REDACTED@h/a?b=REDACTED`, `the text was cut he…`,
+	`trace_id=4bf92f3577b34da6a3ce929d0e0e4736 hop_id=00f067aa0ba902b7 correlation_id=host/Ab3dEf9hIjKlMn0pQrStUv-000001`,
+	`rpc error: code = Unauthenticated desc = invalid token`, `/hipstershop.ProductCatalogService/GetProduct`,
+}
+
+var ordinaryPaths = []string{
+	"", "/", "/api/v1/orders/12345", "/orders/4bf92f35-77b3-4da6-a3ce-929d0e0e4736/items", "/o/4BF92F35-77B3-4DA6-A3CE-929D0E0E4736.json",
+	"/o/01ARZ3NDEKTSV4RRFFQ69G5FAV", "/o/order_01arz3ndektsv4rrffq69g5fav", "/o/0ujtsYcgvSTl8PAuAdqWYSMnLOv", "/o/507f1f77bcf86cd799439011",
+	"/n/123456789012345678901234567890", "/o/ORD20260301000012345678", "/docs/internationalization", "/blog/how-to-do-it-in-go-on-a-pc-in-2026",
+	"/rpc/GetOAuth2TokenByUserID", "/opentelemetry.proto.collector.trace.v1.TraceService/Export", "/pods/checkout-7d9f8b6c5d-x2x4z",
+	"/wiki/%E4%BD%A0%E5%A5%BD%E4%B8%96%E7%95%8C%E4%BD%A0", "/.well-known/openid-configuration", "/at/2026-03-01T12:00:00.000Z",
+	"/users/firstname.lastname@example.com", "/api/listHTTPHealthChecksForProject", "/SUBSCRIPTION_RENEWAL_REMINDERS",
+}
