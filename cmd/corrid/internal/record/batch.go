@@ -126,7 +126,7 @@ func splitExport(object string, depth int) (lists []string, rest Fields) {
 	}
 	has := shapeOf(fields)
 	for _, f := range fields {
-		if strings.HasPrefix(f.Value, "[") && listsEvents(f.Value, depth, has[timePart] || has[messagePart]) {
+		if strings.HasPrefix(f.Value, "[") && listsEvents(f.Value, depth, has[KeyTime] || has[KeyMessage]) {
 			lists = append(lists, f.Value)
 		} else {
 			rest = append(rest, f)
@@ -138,11 +138,11 @@ func splitExport(object string, depth int) (lists []string, rest Fields) {
 func mayBeExport(fields Fields) bool {
 	var has shape
 	for _, f := range fields {
-		if !strings.Contains(f.Key, ".") || exactRules[f.Key].part != noPart {
+		if !strings.Contains(f.Key, ".") || exactRules[f.Key].meaning != NoMeaning {
 			has[f.part()] = true
 		}
 	}
-	return !has[levelPart] && !has.isFull()
+	return !has[KeyLevel] && !has.isFull()
 }
 
 // listsEvents goes by the first item. In an object that may be a record, that
@@ -170,9 +170,9 @@ func listsEvents(list string, depth int, mayBeRecord bool) bool {
 func (p *Parser) sharedBy(fields Fields) Record {
 	shared := Record{Service: collectorService(fields, true)}
 	for _, f := range fields {
-		if rule := p.Keys.rule(f.Key); rule.part == servicePart && (rule.format == nil || rule.format.when == nil) {
+		if rule := p.Keys.rule(f.Key); rule.meaning == KeyService && (rule.format == nil || rule.format.when == nil) {
 			shared.Service = f.Value
-		} else if key, ok := labelKey(f.Key); ok && ruleFor(key).part == levelPart {
+		} else if key, ok := labelKey(f.Key); ok && ruleFor(key).meaning == KeyLevel {
 			shared.Level = knownLevel(f.Value)
 		}
 	}

@@ -167,9 +167,9 @@ func (c Calendar) resolve(parts Fields) stamp {
 		return stamp{}
 	}
 	if parts.Get("second") == "" {
-		return stamp{t, assumed, time.Minute}
+		return stamp{time: t, assumed: assumed, precision: time.Minute}
 	}
-	return stamp{t, assumed, precisionOf(len(parts.Get("fraction")))}
+	return stamp{time: t, assumed: assumed, precision: precisionOf(len(parts.Get("fraction")))}
 }
 
 // guessYear returns the latest time from inYear that is not after the log was written.

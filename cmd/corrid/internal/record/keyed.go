@@ -42,8 +42,8 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 			loose := looseRuleFor(fields[i].Key)
 			rule = &loose
 		}
-		if b := &best[rule.part]; rule.part != noPart && (b.at == 0 || rule.rank < b.rank) && p.accept(r, rule, fields[i].Value) {
-			if b.at, b.rank = i+1, rule.rank; rule.part == timePart {
+		if b := &best[rule.meaning]; rule.meaning != NoMeaning && (b.at == 0 || rule.rank < b.rank) && p.accept(r, rule, fields[i].Value) {
+			if b.at, b.rank = i+1, rule.rank; rule.meaning == KeyTime {
 				timeFormat = rule.format
 			}
 		}
@@ -52,22 +52,22 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 	r.Fields = fields[:0]
 	for i, f := range fields {
 		switch at := i + 1; {
-		case at == best[timePart].at:
-		case at == best[levelPart].at:
+		case at == best[KeyTime].at:
+		case at == best[KeyLevel].at:
 			r.Level = parseLevel(f.Value)
-		case at == best[servicePart].at:
+		case at == best[KeyService].at:
 			r.Service = f.Value
-		case at == best[messagePart].at:
+		case at == best[KeyMessage].at:
 			r.Message = f.Value
-		case isEmpty(f.Value) && known[i].part > timePart && known[i].format != nil && known[i].format.when == nil:
+		case isEmpty(f.Value) && known[i].meaning > KeyTime && known[i].format != nil && known[i].format.when == nil:
 		default:
-			if at == best[payloadPart].at {
+			if at == best[KeyPayload].at {
 				payloadField = f
 			}
 			r.Fields = append(r.Fields, f)
 		}
 	}
-	if r.precision == 0 || r.precision >= time.Second {
+	if r.Precision == 0 || r.Precision >= time.Second {
 		p.refineTime(r, timeFormat)
 	}
 	if r.Level == "" {
@@ -87,12 +87,12 @@ func (p *Parser) accept(r *Record, rule *keyRule, value string) bool {
 	switch {
 	case isEmpty(value):
 		return false
-	case rule.ifLevel:
+	case rule.vague:
 		return rule.allows(value)
-	case rule.part == servicePart && isDigit(value[0]): // as in service=30ms
+	case rule.meaning == KeyService && isDigit(value[0]): // as in service=30ms
 		_, err := time.ParseDuration(value)
 		return err != nil
-	case rule.part != timePart:
+	case rule.meaning != KeyTime:
 		return true
 	}
 	s := p.read(value)
@@ -115,7 +115,7 @@ func (p *Parser) refineTime(r *Record, format *keyedFormat) {
 		r.Fields.take(format.nanos, func(value string) bool {
 			nanos, err := strconv.ParseInt(value, 10, 32)
 			if err == nil {
-				r.Time, r.precision = r.Time.Add(time.Duration(nanos)), time.Nanosecond
+				r.Time, r.Precision = r.Time.Add(time.Duration(nanos)), time.Nanosecond
 			}
 			return err == nil
 		})

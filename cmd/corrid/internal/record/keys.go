@@ -58,78 +58,11 @@ func hasNumericLevel(fields Fields) bool {
 	return err == nil
 }
 
-// A part is one of the things that a record has apart from its fields.
-type part uint8
-
-const (
-	noPart part = iota
-	timePart
-	levelPart
-	servicePart
-	messagePart
-	// payloadPart is a message, unless the record has a better one or the value is only data.
-	payloadPart
-	partCount
-)
-
-// A keyRule says what the value under a key is.
-type keyRule struct {
-	part part
-	// rank is lower for the key that wins, where a record has two for one part.
-	rank int
-	// format is the row of keyedFormats that has the key, if one does.
-	format *keyedFormat
-	// ifLevel means that the key often holds other things than a level.
-	ifLevel, terse bool
-}
-
 // allows rules out what is no level under a key that may hold anything. A letter
 // counts only under a key that is as short.
 func (rule keyRule) allows(value string) bool {
-	return !rule.ifLevel || isLevel(value) || (rule.terse || rule.rank == lastRank) && knownLevel(value) != ""
+	return !rule.vague || isLevel(value) || (rule.terse || rule.rank == lastRank) && knownLevel(value) != ""
 }
-
-// looseKeys are for the keys and columns that keyedFormats lacks. They are in
-// the form that [FoldKey] gives, the better first.
-var looseKeys = []struct {
-	keyRule
-	keys string
-}{
-	{keyRule{part: timePart}, "timestamp @timestamp time datetime date ts eventtime timegenerated logtime"},
-	{keyRule{part: levelPart}, "level loglevel levelname severity severitytext lvl"},
-	{keyRule{part: levelPart, ifLevel: true, terse: true}, "sev s l lv"},
-	{keyRule{part: levelPart, ifLevel: true}, "at status priority prio logtype type"},
-	{keyRule{part: servicePart}, "service servicename svc app appname application approlename cloudrolename"},
-	{keyRule{part: messagePart}, "message msg @message logmessage textpayload"},
-	{keyRule{part: payloadPart}, "line logline log payload content raw rawmessage logentry body text description details"},
-}
-
-var exactRules, looseRules = func() (exact, loose map[string]keyRule) {
-	exact, loose = make(map[string]keyRule), make(map[string]keyRule)
-	rank := 0
-	add := func(rules map[string]keyRule, rule keyRule, keys string) {
-		for key := range strings.FieldsSeq(keys) {
-			rank++
-			if _, have := rules[key]; !have {
-				rule.rank = rank
-				rules[key] = rule
-			}
-		}
-	}
-	for row := range keyedFormats {
-		f := &keyedFormats[row]
-		for i, keys := range []string{timePart: f.time, levelPart: f.level, servicePart: f.service, messagePart: f.message} {
-			add(exact, keyRule{part: part(i), format: f}, keys)
-		}
-	}
-	for _, row := range looseKeys {
-		add(loose, row.keyRule, row.keys)
-	}
-	return exact, loose
-}()
-
-// lastRank is worse than that of any key in a table.
-const lastRank = 1000
 
 // ruleFor returns the rule for a key in a record that is not yet known.
 func ruleFor(key string) keyRule {
@@ -145,36 +78,24 @@ func looseRuleFor(key string) keyRule {
 		return rule
 	}
 	if bytes.HasSuffix(folded, []byte("level")) || bytes.HasSuffix(folded, []byte("severity")) {
-		return keyRule{part: levelPart, rank: lastRank, ifLevel: true}
+		return keyRule{meaning: KeyLevel, rank: lastRank, vague: true}
 	}
 	return keyRule{}
 }
 
-// rule returns the rule for key, in which the user's names come first.
-func (k *Keys) rule(key string) keyRule {
-	if *k != (Keys{}) {
-		for i, name := range []string{timePart: k.Time, levelPart: k.Level, servicePart: k.Service, messagePart: k.Message} {
-			if name != "" && FoldKey(name) == FoldKey(key) {
-				return keyRule{part: part(i)}
-			}
-		}
-	}
-	return ruleFor(key)
-}
-
 // part returns what f would be in a record, going by its key and its value.
-func (f Field) part() part {
+func (f Field) part() Meaning {
 	rule := ruleFor(f.Key)
 	if !rule.allows(f.Value) {
-		return noPart
+		return NoMeaning
 	}
-	return rule.part
+	return rule.meaning
 }
 
 // isPart reports whether f is a time, a level or a message.
 func (f Field) isPart() bool {
 	part := f.part()
-	return part == timePart || part == levelPart || part == messagePart
+	return part == KeyTime || part == KeyLevel || part == KeyMessage
 }
 
 // A shape says which parts some fields have.
@@ -189,7 +110,7 @@ func shapeOf(fields Fields) (has shape) {
 
 // isFull reports whether the fields can hardly be anything but a record.
 func (has shape) isFull() bool {
-	return has[messagePart] && (has[timePart] || has[levelPart]) || has[timePart] && has[levelPart]
+	return has[KeyMessage] && (has[KeyTime] || has[KeyLevel]) || has[KeyTime] && has[KeyLevel]
 }
 
 var (

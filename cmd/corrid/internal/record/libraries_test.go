@@ -3,8 +3,6 @@ package record
 import (
 	"encoding/csv"
 	"encoding/json"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -78,23 +76,6 @@ func FuzzCommonTime(f *testing.F) {
 			if want, wantLength := cutAnyTime(text); !slices.Equal(got, want) || length != wantLength {
 				t.Errorf("got %q to %d, want %q to %d", got, length, want, wantLength)
 			}
-		}
-	})
-}
-
-func FuzzNamedIDs(f *testing.F) {
-	pattern := regexp.MustCompile(`([\w.-]*(?:id|Id|ID))(?:=|"?: ?)["']?([\w./+@|~{%-](?:[\w.:/+=@|~{}%-]*[\w=}])?)`)
-	f.Add(`a.request_id=a%2Fb, "TraceID": 'x:y.' id=-id=1 id: id:2`)
-	f.Fuzz(func(t *testing.T, text string) {
-		var want Fields
-		for _, m := range pattern.FindAllStringSubmatch(text[:min(len(text), namedIDReach)], -1) {
-			if id, err := url.PathUnescape(m[2]); err == nil {
-				m[2] = id
-			}
-			want = append(want, Field{m[1], m[2]})
-		}
-		if got := namedIDs(text); !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,14 +19,11 @@ type Options struct {
 	Zone      *time.Location
 	DateOrder DateOrder
 	Keys      Keys
-}
-
-// Keys name the fields or columns that hold the parts of a record, for logs that
-// use none of the usual names. One that is empty, or that a record lacks, has no effect.
-type Keys struct {
-	Time, Level, Message, Service string
-	// ID names a request. It stays among the record's fields.
-	ID string
+	// IDPattern matches a request's ID: with its first group that took part, if
+	// it has groups. A record that it does not match is read as usual.
+	IDPattern *regexp.Regexp
+	// DurationUnit is for durations whose value and key name none.
+	DurationUnit time.Duration
 }
 
 // A Parser reads the records of one source.

@@ -58,18 +58,18 @@ func outweigh(pairs Fields, prefix string) bool {
 	var has shape
 	for i, f := range pairs {
 		switch rule := ruleFor(f.Key); {
-		case rule.part == timePart:
+		case rule.meaning == KeyTime:
 			at, _ := Calendar{}.Parse(f.Value)
-			has[timePart] = has[timePart] || !at.IsZero()
-		case rule.part == levelPart && knownLevel(f.Value) != "" && (!rule.ifLevel || f.Key == "at"):
-			if has[levelPart] = true; i == 0 && !hasLevel(prefix) {
+			has[KeyTime] = has[KeyTime] || !at.IsZero()
+		case rule.meaning == KeyLevel && knownLevel(f.Value) != "" && (!rule.vague || f.Key == "at"):
+			if has[KeyLevel] = true; i == 0 && !hasLevel(prefix) {
 				return true
 			}
-		case rule.part == messagePart:
-			has[messagePart] = true
+		case rule.meaning == KeyMessage:
+			has[KeyMessage] = true
 		}
 	}
-	return has[levelPart] && has[messagePart] || has.isFull() && !hasLevel(prefix)
+	return has[KeyLevel] && has[KeyMessage] || has.isFull() && !hasLevel(prefix)
 }
 
 // hasLevel reports whether a prefix is a logger's own header, with prose after it.
@@ -127,7 +127,7 @@ func (p *Parser) fromPrefix(prefix string) (r Record) {
 		r.Service = prefixService(words, r.Level == "")
 	}
 	for _, f := range r.Fields {
-		if f.part() == levelPart {
+		if f.part() == KeyLevel {
 			r.Level = cmp.Or(r.Level, knownLevel(f.Value))
 		}
 	}

@@ -31,6 +31,11 @@ type Record struct {
 	// Beside is, for a record with no time, the time of its neighbour in Source.
 	Beside  time.Time
 	Assumed Assumption
+	// Precision is what the last digit of Time counted.
+	Precision time.Duration
+	// AtStart means that Time is when the work that the record tells of began,
+	// and not when it ended.
+	AtStart bool
 
 	Service string
 	Level   string
@@ -45,9 +50,6 @@ type Record struct {
 
 	// Context marks a record that is shown only because it is next to a hit.
 	Context bool
-
-	// precision is what the last digit of Time counted.
-	precision time.Duration
 }
 
 // Clone returns a copy that stays as it is when r is reused.
@@ -65,14 +67,38 @@ func (r *Record) SortTime() time.Time {
 	return r.Time
 }
 
-// Value returns the value of the field with the first of names that there is.
-// They are in the form that [FoldKey] gives. It also looks in the message, where
-// text formats keep their fields.
+// Value returns the value under the first of names that there is, or "". They are
+// in the form that [FoldKey] gives.
 func (r *Record) Value(names ...string) string {
-	if value := r.Fields.getFolded(names); value != "" {
-		return value
+	for _, name := range names {
+		if value, ok := r.Field(name); ok {
+			return value
+		}
 	}
-	return namedIDs(r.Message).getFolded(names)
+	return ""
+}
+
+// Field returns the value under name, which is in the form that [FoldKey] gives.
+// A key that is only nested under that name comes second, and last comes the
+// message, where text formats keep their fields.
+func (r *Record) Field(name string) (value string, ok bool) {
+	for _, f := range slices.Backward(r.Fields) {
+		if KeyIs(f.Key, name) {
+			return f.Value, true
+		}
+		if !ok && strings.IndexByte(f.Key, '.') >= 0 && Names(f.Key, name) {
+			value, ok = f.Value, true
+		}
+	}
+	if ok {
+		return value, true
+	}
+	for pair := range Pairs(r.Message[:min(len(r.Message), textReach)]) {
+		if Names(pair.Key, name) {
+			return pair.Value, true
+		}
+	}
+	return "", false
 }
 
 // wrap fills in r from an outer layer. In all but the time, the program knows
@@ -81,7 +107,13 @@ func (r *Record) wrap(outer *Record) {
 	r.setStamp(better(r.stamp(), outer.stamp()))
 	r.Service = cmp.Or(r.Service, outer.Service)
 	r.Level = cmp.Or(r.Level, outer.Level)
-	r.Fields = append(r.Fields, outer.Fields...)
+	own := r.Fields[:min(len(r.Fields), 256)] // which keeps the time linear
+	for _, f := range outer.Fields {
+		// Of a repeated key the last value counts, and that must not be the collector's.
+		if own.Get(f.Key) == "" || usualFact(f.Key).meaning == NoMeaning {
+			r.Fields = append(r.Fields, f)
+		}
+	}
 }
 
 // A Field is a key and its value. Keys of nested objects are joined with dots.
@@ -100,15 +132,16 @@ func (fields Fields) Get(key string) string {
 	return ""
 }
 
-func (fields Fields) getFolded(names []string) string {
-	for _, name := range names {
-		for _, f := range fields {
-			if KeyIs(f.Key, name) {
-				return f.Value
+// has reports whether there is a field under one of names, which are folded.
+func (fields Fields) has(names ...string) bool {
+	for _, f := range fields {
+		for _, name := range names {
+			if Names(f.Key, name) {
+				return true
 			}
 		}
 	}
-	return ""
+	return false
 }
 
 // FoldKey returns what trace_id, traceId, TraceID and trace.id have in common.
@@ -146,6 +179,17 @@ func KeyIs(key, folded string) bool {
 		}
 	}
 	return n == len(folded)
+}
+
+// Names reports whether key is called name, which is in the form that [FoldKey]
+// gives. A nested key also goes by its last parts.
+func Names(key, name string) bool {
+	for ok := true; ok && len(key) >= len(name); _, key, ok = strings.Cut(key, ".") {
+		if KeyIs(key, name) {
+			return true
+		}
+	}
+	return false
 }
 
 var colourCode = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)`)

@@ -11,11 +11,14 @@ type stamp struct {
 	assumed Assumption
 	// precision is what the last digit counts.
 	precision time.Duration
+	atStart   bool
 }
 
-func (r *Record) stamp() stamp { return stamp{r.Time, r.Assumed, r.precision} }
+func (r *Record) stamp() stamp { return stamp{r.Time, r.Assumed, r.Precision, r.AtStart} }
 
-func (r *Record) setStamp(s stamp) { r.Time, r.Assumed, r.precision = s.time, s.assumed, s.precision }
+func (r *Record) setStamp(s stamp) {
+	r.Time, r.Assumed, r.Precision, r.AtStart = s.time, s.assumed, s.precision, s.atStart
+}
 
 // precisionOf returns the precision of seconds with so many decimals.
 func precisionOf(decimals int) time.Duration {

@@ -72,8 +72,8 @@ func FindTable(head string, keys Keys) (table *Table, start int) {
 
 // isOnlyColumn reports whether line heads an export of messages alone, which are in rest.
 func isOnlyColumn(line, rest string, keys Keys) bool {
-	part := keys.rule(strings.Trim(line, `"`)).part
-	return (part == messagePart || part == payloadPart) && strings.HasPrefix(rest, `"`)
+	part := keys.rule(strings.Trim(line, `"`)).meaning
+	return (part == KeyMessage || part == KeyPayload) && strings.HasPrefix(rest, `"`)
 }
 
 // isRule reports whether row is blank, or a line that is drawn between rows.
@@ -108,16 +108,16 @@ func headerScore(cells []string, keys Keys) (score int) {
 		if name != "" && (len(name) > longestName || isDigit(name[0]) || strings.ContainsAny(name, "{=\n") || strings.Count(name, " ") >= mostWords) {
 			return 0
 		}
-		part := keys.rule(name).part
-		if part == noPart && namedLikeATime(name) && len(cells) > 2 {
-			part = timePart
+		part := keys.rule(name).meaning
+		if part == NoMeaning && namedLikeATime(name) && len(cells) > 2 {
+			part = KeyTime
 		}
-		if part != noPart && !has[part] {
+		if part != NoMeaning && !has[part] {
 			has[part] = true
 			score++
 		}
 	}
-	if len(cells) < 2 || !has[timePart] && !has[messagePart] && !has[payloadPart] {
+	if len(cells) < 2 || !has[KeyTime] && !has[KeyMessage] && !has[KeyPayload] {
 		return 0
 	}
 	return score
@@ -250,7 +250,7 @@ func (p *Parser) cellFields(t *Table, cells []string) Fields {
 		if cell = plainText(strings.TrimRight(cell, "\x00")); cell == "" {
 			continue
 		}
-		if date, ok := serialDate(cell); ok && (p.Keys.rule(name).part == timePart || namedLikeATime(name)) {
+		if date, ok := serialDate(cell); ok && (p.Keys.rule(name).meaning == KeyTime || namedLikeATime(name)) {
 			cell = date
 		}
 		// Some consoles write a JSON string into each cell.
@@ -259,7 +259,7 @@ func (p *Parser) cellFields(t *Table, cells []string) Fields {
 				cell = inner
 			}
 		}
-		if nested, end := scanObject(fields, name+".", cell, 0, maxNesting); end == len(cell) && p.Keys.rule(name).part == noPart {
+		if nested, end := scanObject(fields, name+".", cell, 0, maxNesting); end == len(cell) && p.Keys.rule(name).meaning == NoMeaning {
 			fields = nested
 		} else {
 			fields = append(fields, Field{name, cell})

@@ -71,7 +71,7 @@ func (p *Parser) cutNested(r *Record) (nested Fields) {
 			continue
 		}
 		rule := p.Keys.rule(key)
-		if (rule.part == messagePart || rule.part == payloadPart && holdsRecord(f.Value, true) || rule.part == timePart && r.Time.IsZero()) &&
+		if (rule.meaning == KeyMessage || rule.meaning == KeyPayload && holdsRecord(f.Value, true) || rule.meaning == KeyTime && r.Time.IsZero()) &&
 			slices.Contains(containers, FoldKey(container)) {
 			prefix = container + "."
 			break
@@ -99,7 +99,7 @@ func holdsRecord(message string, bare bool) bool {
 	message = strings.TrimSpace(StripColours(message))
 	if isJSON(message) {
 		fields := jsonFields(message)
-		return isRecord(fields) || bare && shapeOf(fields)[messagePart]
+		return isRecord(fields) || bare && shapeOf(fields)[KeyMessage]
 	}
 	if shapeOf(logfmtFields(message)).isFull() {
 		return true
@@ -128,7 +128,7 @@ func hasPunctuation(message string) bool {
 // to data that a record's message goes on to show.
 func isRecord(fields Fields) bool {
 	has := shapeOf(fields)
-	return has[timePart] || has.isFull() || slices.ContainsFunc(fields, func(f Field) bool {
+	return has[KeyTime] || has.isFull() || slices.ContainsFunc(fields, func(f Field) bool {
 		return f.Key == journalKey || f.Key == otlpKey
 	})
 }
@@ -137,17 +137,17 @@ func isRecord(fields Fields) bool {
 // takes more, since a list of data often has times in it.
 func isEvent(fields Fields) bool {
 	has := shapeOf(fields)
-	timed := has[timePart]
+	timed := has[KeyTime]
 	for _, f := range fields {
 		if container, key, ok := strings.Cut(f.Key, "."); ok && slices.Contains(containers, FoldKey(container)) {
 			has[Field{key, f.Value}.part()] = true
 		}
-		if part := f.part(); (part == messagePart || part == payloadPart) && holdsRecord(f.Value, false) || f.quotesRecord() {
+		if part := f.part(); (part == KeyMessage || part == KeyPayload) && holdsRecord(f.Value, false) || f.quotesRecord() {
 			return true
 		}
 		timed = timed || namedLikeATime(f.Key) && mayHoldTime(f.Value)
 	}
-	has[timePart], has[messagePart] = has[timePart] || timed, has[messagePart] || has[payloadPart]
+	has[KeyTime], has[KeyMessage] = has[KeyTime] || timed, has[KeyMessage] || has[KeyPayload]
 	return has.isFull()
 }
 

@@ -11,7 +11,10 @@ import (
 
 func appendRecord(b []byte, r *record.Record) []byte {
 	b = appendTime(appendTime(b, r.Time), r.Beside)
-	flags := int(r.Assumed) << 1
+	flags := int(r.Assumed) << 2
+	if r.AtStart {
+		flags += 2
+	}
 	if r.Context {
 		flags++
 	}
@@ -19,6 +22,7 @@ func appendRecord(b []byte, r *record.Record) []byte {
 		b = binary.AppendUvarint(b, uint64(n))
 	}
 	b = binary.AppendUvarint(b, uint64(r.Offset))
+	b = binary.AppendUvarint(b, uint64(r.Precision))
 	for _, text := range [...]string{r.Source, r.Service, r.Level, r.Raw, r.Message} {
 		b = appendText(b, text)
 	}
@@ -48,10 +52,10 @@ type encoded string
 func (e *encoded) record() record.Record {
 	r := record.Record{Time: e.time(), Beside: e.time()}
 	flags := e.number()
-	r.Assumed, r.Context = record.Assumption(flags>>1), flags&1 == 1
+	r.Assumed, r.AtStart, r.Context = record.Assumption(flags>>2), flags&2 != 0, flags&1 != 0
 	r.Line, r.Part = int(e.number()), int(e.number())
 	fields, details := e.number(), e.number()
-	r.Offset = int64(e.number())
+	r.Offset, r.Precision = int64(e.number()), time.Duration(e.number())
 	r.Source, r.Service, r.Level, r.Raw, r.Message = e.text(), e.text(), e.text(), e.text(), e.text()
 	if fields > 0 {
 		r.Fields = make(record.Fields, fields)

@@ -1,0 +1,233 @@
+package record
+
+import (
+	"cmp"
+	"strings"
+)
+
+// textReach is how far into free text facts are sought.
+const textReach = 16 << 10
+
+// A Reader finds the facts in records, for one goroutine. Its zero value is ready
+// to use, and its Options must not change after that.
+type Reader struct {
+	Options
+
+	// found holds the best field for each meaning whose bit is set in have.
+	found [meaningCount]finding
+	have  uint64
+	// rules holds those of the keys seen before, since most records repeat them.
+	rules ruleCache
+}
+
+// A finding is a field, and what its key says of it.
+type finding struct {
+	Field
+	rank  int
+	vague bool
+}
+
+// Read sets f to the facts in r.
+func (rd *Reader) Read(r *Record, f *Facts) {
+	*f, rd.have = Facts{}, 0
+	for i := range r.Fields {
+		if rule := rd.rule(r.Fields[i].Key); rule.meaning != NoMeaning {
+			rd.offer(r, f, rule, r.Fields[i], true)
+		}
+	}
+	f.Crash = r.Level == Fatal && startsCrash(r.Message)
+	if rd.IDPattern != nil {
+		rd.offer(r, f, &keyRule{meaning: KeyGivenID, rank: -1}, Field{Value: rd.findPattern(r)}, true)
+	}
+	if !f.Crash { // which shows the labels of every goroutine
+		rd.readText(r, f)
+	}
+	f.TraceID, f.SpanID, f.ParentSpanID = rd.value(KeyTraceID), rd.value(KeySpanID), rd.value(KeyParentSpanID)
+	f.HopID, f.CauseID = rd.value(KeyHopID), rd.value(KeyCauseID)
+	if rd.have>>KeyKind != 0 {
+		rd.readWork(r, f)
+	}
+	rd.readID(r, f)
+	rd.readError(r, f)
+	switch {
+	case f.Kind != "" && r.Level != "":
+		f.Failed = r.Failed()
+	case f.Access && !f.Panic:
+		f.Failed = StatusFails(f.Status) || r.Failed() && (f.Status == "" || f.Status == noResponse)
+	default:
+		f.Failed = r.Failed() || f.Panic || StatusFails(f.Status) || r.Level == "" && f.Error != ""
+	}
+}
+
+func (rd *Reader) rule(key string) *keyRule {
+	slot, ok := rd.rules.find(key)
+	if !ok {
+		*slot = rd.Keys.factRule(key)
+	}
+	return slot
+}
+
+func (rd *Reader) has(m Meaning) bool { return rd.have&(1<<m) != 0 }
+
+func (rd *Reader) value(m Meaning) string {
+	if !rd.has(m) {
+		return ""
+	}
+	return rd.found[m].Value
+}
+
+// offer takes a field if it is the best so far for its meaning. With again, the
+// last value of a repeated key counts, as it does for every JSON parser.
+func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again bool) {
+	m, rank := rule.meaning, rule.rank
+	switch {
+	case isEmpty(field.Value) || field.Value == "-":
+		return
+	case m.NamesRequest():
+		field.Value = idIn(field.Value, rule)
+	case m == KeyDuration:
+		rd.offerDuration(r, f, rule, field)
+		return
+	case m == KeyStatus && !mayBeStatus(field.Value), m == KeyPath && !isTarget(field.Value),
+		(m == KeyError || m == KeySpanID || m == KeyParentSpanID) && isNothing(field.Value):
+		return
+	case m == KeyTags:
+		rd.readTags(field.Value, true)
+		return
+	}
+	if best := &rd.found[m]; field.Value != "" && (!rd.has(m) || rank < best.rank || again && rank == best.rank) {
+		best.Field, best.rank, best.vague = field, rank, rule.vague
+		rd.have |= 1 << m
+	}
+}
+
+// suggest takes a value that was found by its place or its shape, unless a key gave one.
+func (rd *Reader) suggest(m Meaning, value string) {
+	if value != "" && (!rd.has(m) || rd.found[m].vague) {
+		rd.found[m] = finding{Field: Field{Value: value}, rank: lastRank}
+		rd.have |= 1 << m
+	}
+}
+
+func (rd *Reader) findPattern(r *Record) string {
+	for _, text := range []string{r.Message, r.Raw} {
+		if groups := rd.IDPattern.FindStringSubmatch(text); groups != nil {
+			return cmp.Or(groups[min(1, len(groups)-1):]...)
+		}
+	}
+	return ""
+}
+
+// named reports whether the request has a name that is more than its trace's.
+func (rd *Reader) named() bool {
+	return rd.has(KeyGivenID) || rd.has(KeyCorrelationID) || rd.has(KeyRequestID) && !rd.found[KeyRequestID].vague
+}
+
+// readText finds what the fields lack in the message and, for an ID, further in.
+func (rd *Reader) readText(r *Record, f *Facts) {
+	message := r.Message[:min(len(r.Message), textReach)]
+	// A record that is JSON with an ID has its fields apart, and its message may mention anything.
+	apart := rd.named() || rd.has(KeyTraceID) && isJSON(r.Raw)
+	if !apart || rd.Keys.ID != "" && !rd.has(KeyGivenID) {
+		rd.readPairs(r, f, message, !apart)
+	}
+	if !rd.named() {
+		rd.readTags(message, false)
+	}
+	if !rd.has(KeyKind) {
+		rd.readAccess(r, f, message)
+	}
+	if rd.named() || rd.has(KeyTraceID) {
+		return
+	}
+	for _, field := range r.Fields { // as in the comment of a logged SQL statement
+		rd.readPairs(r, f, field.Value, false)
+	}
+	for _, line := range r.Detail {
+		rd.readPairs(r, f, line, false)
+	}
+}
+
+// readPairs takes the IDs that text names and, with all, its other key=value facts.
+func (rd *Reader) readPairs(r *Record, f *Facts, text string, all bool) {
+	if len(text) < len("id=1") {
+		return
+	}
+	for pair := range Pairs(text[:min(len(text), textReach)]) {
+		rule := rd.rule(pair.Key)
+		isID := rule.meaning.IsID() && !rule.vague
+		if isID {
+			pair.Value = unescaped(pair.Value)
+		}
+		// Prose has colons too, and a URL's query is no field.
+		isField := (!pair.Colon || pair.Start > 0 && text[pair.Start] == '"' || rule.rank == 0) && (pair.Start == 0 || text[pair.Start-1] != '?' && text[pair.Start-1] != '&')
+		if rule.meaning == KeyDuration && all {
+			if _, length := cutDuration(text[pair.ValueStart:]); length > 0 { // the unit may come after a space
+				pair.Value, isField = text[pair.ValueStart:pair.ValueStart+length], true
+			}
+		}
+		if isID || all && isField && rule.meaning > KeyParentSpanID {
+			rd.offer(r, f, rule, pair.Field, rule.meaning == KeyCaller) // a logger puts its own caller first
+		}
+	}
+}
+
+// readWork fills in what was asked for, and how it was answered.
+func (rd *Reader) readWork(r *Record, f *Facts) {
+	f.Kind, f.Peer, f.Caller = rd.value(KeyKind), rd.value(KeyPeer), rd.value(KeyCaller)
+	f.Operation, f.Stream = rd.value(KeyOperation), rd.value(KeyStream) == "true"
+	if f.Operation != "" && strings.HasPrefix(r.Message, "still running") {
+		f.Running, f.Kind = true, ""
+	}
+	if method, target, ok := strings.Cut(rd.value(KeyRequestLine), " "); ok && isMethod(method) {
+		target, _, _ = strings.Cut(target, " ")
+		rd.suggest(KeyMethod, method)
+		rd.suggest(KeyPath, target)
+	}
+	rpc := rd.has(KeyGRPCStatus) || rd.has(KeyRPCService)
+	switch method := rd.value(KeyMethod); {
+	case method == "":
+	case isMethod(strings.ToUpper(method)) && !rd.has(KeyRPCService):
+		f.Method = strings.ToUpper(method)
+	case rd.has(KeyRPCService) && !strings.Contains(method, "/"):
+		f.Operation = cmp.Or(f.Operation, rd.value(KeyRPCService)+"/"+method)
+	case rpc || strings.Contains(method, "/"):
+		f.Operation, rpc = cmp.Or(f.Operation, method), true
+	}
+	f.Path = pathOf(rd.value(KeyPath))
+	rd.readStatus(f, rpc)
+	if f.Kind != "" || f.Running {
+		return
+	}
+	timed := f.Timed || f.Unitless != ""
+	if f.Access = f.Access || f.Status != "" && (timed || f.HasWork() && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {
+		f.Outbound = isOutbound(r, rd.value(KeySide))
+		f.Access = !f.Outbound
+		f.Stream = f.Stream || f.Status == "101" || strings.Contains(r.Message, "streaming call") || strings.HasSuffix(r.Fields.Get("grpc.method_type"), "_stream")
+	}
+}
+
+// A ruleCache remembers the rules for recent keys.
+type ruleCache [256]struct {
+	key  string
+	rule keyRule
+}
+
+// find returns the place for key's rule, and whether the rule is there already.
+func (c *ruleCache) find(key string) (*keyRule, bool) {
+	var hash byte
+	if key != "" {
+		hash = byte(len(key))*37 + key[0]*5 + key[len(key)/2]*11 + key[len(key)-1]
+	}
+	slot := &c[hash]
+	if slot.key == key {
+		return &slot.rule, true
+	}
+	// Two keys with one hash would otherwise put each other out in every record.
+	other := &c[hash^1]
+	if other.key == key {
+		return &other.rule, true
+	}
+	*other, slot.key = *slot, strings.Clone(key)
+	return &slot.rule, false
+}
