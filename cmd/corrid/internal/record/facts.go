@@ -16,6 +16,9 @@ type Facts struct {
 	// Process is set if ID is a counter, such as req-1. Records with such an ID
 	// are of one request only if they have the same Process.
 	Process string
+	// Placeholder is what a field held in place of an ID, such as "undefined", if
+	// the record has no name but its trace's.
+	Placeholder string
 
 	TraceID, SpanID, ParentSpanID string
 

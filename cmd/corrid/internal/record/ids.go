@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/query/match"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/internal/idtext"
 )
 
@@ -42,6 +42,9 @@ func (rd *Reader) readID(r *Record, f *Facts) {
 		if rd.has(m) && (m != KeyRequestID || !rd.found[m].vague || f.Access && f.Method != "" && f.TraceID == "") {
 			f.ID, f.IDFrom = rd.found[m].Value, m
 		}
+	}
+	if f.ID != "" && f.IDFrom != KeyTraceID {
+		f.Placeholder = ""
 	}
 	if f.IDFrom != KeyRequestID {
 		return

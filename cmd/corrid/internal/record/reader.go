@@ -3,6 +3,9 @@ package record
 import (
 	"cmp"
 	"strings"
+	"time"
+
+	"github.com/corrid/corrid/internal/idtext"
 )
 
 // textReach is how far into free text facts are sought.
@@ -81,10 +84,14 @@ func (rd *Reader) value(m Meaning) string {
 func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again bool) {
 	m, rank := rule.meaning, rule.rank
 	switch {
+	case m.NamesRequest():
+		id := idIn(field.Value, rule)
+		if id == "" && m != KeyTraceID && !rule.vague && idtext.IsPlaceholder(field.Value) {
+			f.Placeholder = field.Value
+		}
+		field.Value = id
 	case isEmpty(field.Value) || field.Value == "-":
 		return
-	case m.NamesRequest():
-		field.Value = idIn(field.Value, rule)
 	case m == KeyDuration:
 		rd.offerDuration(r, f, rule, field)
 		return
@@ -178,6 +185,9 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 	f.Operation, f.Stream = rd.value(KeyOperation), rd.value(KeyStream) == "true"
 	if f.Operation != "" && strings.HasPrefix(r.Message, "still running") {
 		f.Running, f.Kind = true, ""
+		if age, ok := r.Field("agems"); ok {
+			rd.offerDuration(r, f, &keyRule{unit: time.Millisecond}, Field{Value: age})
+		}
 	}
 	if method, target, ok := strings.Cut(rd.value(KeyRequestLine), " "); ok && isMethod(method) {
 		target, _, _ = strings.Cut(target, " ")

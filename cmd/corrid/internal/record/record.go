@@ -48,6 +48,8 @@ type Record struct {
 	// line but the last ending in "\n".
 	Raw string
 
+	// Cut means that the record had more lines than the limit. Its Detail says so.
+	Cut bool
 	// Context marks a record that is shown only because it is next to a hit.
 	Context bool
 }
@@ -95,6 +97,9 @@ func (r *Record) Field(name string) (value string, ok bool) {
 	}
 	for pair := range Pairs(r.Message[:min(len(r.Message), textReach)]) {
 		if Names(pair.Key, name) {
+			if usualFact(name).meaning.IsID() {
+				return unescaped(pair.Value), true
+			}
 			return pair.Value, true
 		}
 	}

@@ -11,7 +11,10 @@ import (
 
 func appendRecord(b []byte, r *record.Record) []byte {
 	b = appendTime(appendTime(b, r.Time), r.Beside)
-	flags := int(r.Assumed) << 2
+	flags := int(r.Assumed) << 3
+	if r.Cut {
+		flags += 4
+	}
 	if r.AtStart {
 		flags += 2
 	}
@@ -52,7 +55,7 @@ type encoded string
 func (e *encoded) record() record.Record {
 	r := record.Record{Time: e.time(), Beside: e.time()}
 	flags := e.number()
-	r.Assumed, r.AtStart, r.Context = record.Assumption(flags>>2), flags&2 != 0, flags&1 != 0
+	r.Assumed, r.Cut, r.AtStart, r.Context = record.Assumption(flags>>3), flags&4 != 0, flags&2 != 0, flags&1 != 0
 	r.Line, r.Part = int(e.number()), int(e.number())
 	fields, details := e.number(), e.number()
 	r.Offset, r.Precision = int64(e.number()), time.Duration(e.number())
