@@ -102,7 +102,7 @@ func (t *text) value(key string, kind keyKind, start int) int {
 		return t.hideValue(kind, inside, closeQuote(s, inside))
 	}
 	if b := at(s, start); b == '[' || b == '{' {
-		end := closeBracket(s, start)
+		end := CloseBracket(s, start)
 		if alphanumeric[at(s, end)] {
 			end = bareEnd(s, end)
 		}
@@ -146,7 +146,7 @@ func bareEnd(s string, start int) int {
 		i = until(s, i, bareEnds)
 		switch b := at(s, i); {
 		case b == '{':
-			i = closeBracket(s, i) - 1
+			i = CloseBracket(s, i) - 1
 		case i == len(s), spaces[b], quotes[b] && !alphanumeric[at(s, i+1)], !quotes[b] && startsWithPair(s[i+1:]):
 			if end := trimmed(s, start, i); end > start {
 				return end
@@ -223,7 +223,7 @@ func (t *text) element(open int) int {
 		return 0
 	}
 	if strings.HasPrefix(s[start:], "<![CDATA[") {
-		return t.hide(start, min(len(s), closeBracket(s, start+len("<!"))+len(">")))
+		return t.hide(start, min(len(s), CloseBracket(s, start+len("<!"))+len(">")))
 	}
 	length := strings.IndexByte(s[start:], '<')
 	switch {

@@ -124,8 +124,8 @@ func closeQuote(s string, inside int) int {
 	return len(s)
 }
 
-// closeBracket returns the index after the list or object that starts at i.
-func closeBracket(s string, i int) int {
+// CloseBracket returns the index after the list or object that starts at s[i], or len(s) if it is never closed.
+func CloseBracket(s string, i int) int {
 	for depth := 0; i < len(s); i++ {
 		switch s[i] {
 		case '"':

@@ -1,12 +1,12 @@
 package view
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/story"
+	"github.com/corrid/corrid/internal/redact"
 )
 
 // masked stands in for a secret.
@@ -19,6 +19,9 @@ type Censor struct {
 	Hide []string
 	// Mask replaces what looks like a secret.
 	Mask bool
+
+	// sought are the IDs that were searched for. No ID is ever masked.
+	sought []string
 }
 
 // apply returns r, or a censored copy. Raw stays as it was logged.
@@ -26,21 +29,41 @@ func (c *Censor) apply(r *record.Record) *record.Record {
 	if len(c.Hide) == 0 && !c.Mask {
 		return r
 	}
+	var ids []string
+	for _, f := range r.Fields {
+		if c.Mask && namesID(f.Key) {
+			ids = append(ids, f.Value)
+		}
+	}
 	shown := *r
-	shown.Message, shown.Fields, shown.Detail = c.text(r.Message), nil, nil
+	shown.Message, shown.Fields, shown.Detail = c.text(r.Message, ids...), nil, nil
 	for _, f := range r.Fields {
 		switch {
 		case c.hides(f.Key):
-		case c.Mask && f.Value != "" && isSecret(f.Key):
-			shown.Fields = append(shown.Fields, record.Field{Key: f.Key, Value: masked})
+			continue
+		case c.Mask && redact.IsSecret(f.Key, f.Value) && !c.isID(f.Value, ids):
+			f.Value = masked
 		default:
-			shown.Fields = append(shown.Fields, record.Field{Key: f.Key, Value: c.text(f.Value)})
+			f.Value = c.text(f.Value, ids...)
 		}
+		shown.Fields = append(shown.Fields, f)
 	}
 	if len(r.Detail) > 0 {
-		shown.Detail = strings.Split(c.text(strings.Join(r.Detail, "\n")), "\n")
+		shown.Detail = strings.Split(c.text(strings.Join(r.Detail, "\n"), ids...), "\n")
 	}
 	return &shown
+}
+
+func namesID(key string) bool { return story.Naming{}.RoleOf(key).IsID() }
+
+// isID reports whether what looks like a secret is an ID that was sought or is
+// one of ids, or a long part of one.
+func (c *Censor) isID(secret string, ids []string) bool {
+	const long = 16
+	is := func(id string) bool {
+		return strings.EqualFold(id, secret) || len(secret) >= long && strings.Contains(id, secret)
+	}
+	return slices.ContainsFunc(c.sought, is) || slices.ContainsFunc(ids, is)
 }
 
 func (c *Censor) hides(key string) bool {
@@ -55,85 +78,52 @@ func (c *Censor) hides(key string) bool {
 	})
 }
 
-func (c *Censor) text(text string) string {
+// text censors a text of the record that has ids in its fields.
+func (c *Censor) text(text string, ids ...string) string {
 	text = record.StripColours(text) // which could part a key from its value
-	if c.Mask {
-		text = maskAfterKeys(maskShapes(text))
+	if c.Mask && !slices.Contains(ids, text) {
+		text = redact.Replace(text, func(secret string) string {
+			if c.isID(secret, ids) {
+				return secret
+			}
+			return masked
+		})
+	}
+	if len(c.Hide) == 0 {
+		return text
 	}
 	var out strings.Builder
 	copied := 0
 	for pair := range story.Pairs(text) {
-		switch {
-		case pair.Start < copied:
-		case c.hides(pair.Key):
+		if pair.Start >= copied && c.hides(pair.Key) {
 			out.WriteString(strings.TrimSuffix(text[copied:pair.Start], " "))
-			_, copied = wholeValue(text, pair)
-		case c.Mask && isSecret(pair.Key):
-			if start, end := wholeValue(text, pair); start < end {
-				out.WriteString(text[copied:start] + masked)
-				copied = end
-			}
+			copied = valueEnd(text, pair)
 		}
-	}
-	if copied == 0 {
-		return text
 	}
 	return out.String() + text[copied:]
 }
 
-// wholeValue returns where a pair's value is. In doubt it takes too much, since
-// a password may hold a comma, and a header has several words.
-func wholeValue(text string, pair story.Pair) (start, end int) {
-	start, end = pair.ValueStart, pair.End
+// valueEnd returns where a pair's value ends. In doubt it takes too much, since
+// what is hidden may hold a comma, and a header has several words.
+func valueEnd(text string, pair story.Pair) int {
+	start := pair.ValueStart
 	if pair.Colon {
 		start = len(text) - len(strings.TrimLeft(text[start:], " \t"))
 	}
-	until := func(stops string) int {
-		if n := strings.IndexAny(text[start:], stops); n >= 0 {
-			return start + n
-		}
-		return len(text)
-	}
-	folded := record.FoldKey(pair.Key)
-	switch rest := text[start:]; {
-	case strings.HasPrefix(rest, masked) && !strings.HasSuffix(folded, "cookie"):
-		return start, max(start+len(masked), end)
+	stops := " \t\r\n"
+	switch rest, key := text[start:], record.FoldKey(pair.Key); {
 	case strings.HasPrefix(rest, "[") || strings.HasPrefix(rest, "{"):
-		return start, start + bracketed(rest)
-	case start == pair.ValueStart && end > start && strings.ContainsAny(rest[:1], `"'\`):
-		return start, end
-	case strings.HasSuffix(folded, "cookie") || strings.HasSuffix(folded, "authorization") && pair.Colon:
-		return start, until("\r\n")
-	case strings.HasSuffix(folded, "authorization") && authScheme.MatchString(rest):
-		return start, start + len(authScheme.FindString(rest))
+		return redact.CloseBracket(text, start)
+	case start == pair.ValueStart && pair.End > start && strings.ContainsAny(rest[:1], `"'\`),
+		text[pair.Start] == '"' || text[pair.Start] == '\\': // a string, or a number in JSON
+		return max(start, pair.End)
+	case strings.HasSuffix(key, "cookie") || strings.HasSuffix(key, "authorization"):
+		stops = "\r\n"
 	case pair.Start > 0 && (text[pair.Start-1] == '?' || text[pair.Start-1] == '&'):
-		return start, until(" \t\r\n\"&")
-	case text[pair.Start] == '"' || text[pair.Start] == '\\': // a number in JSON
-		return start, max(start, end)
-	default:
-		return start, until(" \t\r\n")
+		stops += `"&`
 	}
-}
-
-// bracketed returns the length of the list or object that text starts with.
-func bracketed(text string) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch b := text[i]; {
-		case b == '\\':
-			i++
-		case b == '"':
-			quoted = !quoted
-		case quoted:
-		case b == '[' || b == '{':
-			depth++
-		case b == ']' || b == '}':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
+	if n := strings.IndexAny(text[start:], stops); n >= 0 {
+		return start + n
 	}
 	return len(text)
 }
-
-var authScheme = regexp.MustCompile(`^[A-Za-z]+ +\S+`)

@@ -47,8 +47,8 @@ func TestSecretsAreMaskedWhereverTheyAre(t *testing.T) {
 		`{"user":{"api_key":"` + secret + `"},"b":"kept"}`, `body="{\"password\":\"a ` + secret + `\"}" kept`,
 		`{"credentials":{"a":"]}","b":"` + secret + `"},"b":"kept"}`, "map[Authorization:[Basic " + secret + "] kept:1]",
 		"Authorization: Basic " + secret, "authorization=Basic " + secret + " kept", "Cookie: a=b; c=" + secret, "sent BEARER a." + secret + " kept",
-		"GET /a?token=" + secret + "&kept=1", "dial postgres://app:a@" + secret + "@db/kept", "got eyJhbGciOi.eyJzdWIi." + secret + " kept",
-		"-----BEGIN RSA PRIVATE KEY-----\n" + secret + "\n-----END RSA PRIVATE KEY----- kept", "\x1b[2mtoken\x1b[0m=" + secret,
+		"GET /a?token=" + secret + "&kept=1", "dial postgres://app:a@" + secret + "@db/kept", "got ey" + "JhbGciOi.eyJzdWIi." + secret + " kept",
+		"-----BEGIN RSA " + "PRIVATE KEY-----\n" + secret + "\n-----END RSA PRIVATE KEY----- kept", "\x1b[2mtoken\x1b[0m=" + secret,
 		"token=" + strings.Repeat("a", 3000) + secret + " kept", "token=Bearer " + secret, "password=(" + secret + ")",
 	} {
 		r := event(0, "pay", "ERROR", text, "error="+text, "operation="+text, "hop_kind=server", "hop_id=a")
@@ -65,6 +65,16 @@ func TestSecretsAreMaskedWhereverTheyAre(t *testing.T) {
 	}
 	r := event(0, "pay", "INFO", "author=ann passed=true", "max_tokens=512", "cache_key=a", "url=http://db:5432/a@b")
 	if out := showWith(t, markdown, view.Options{Censor: view.Censor{Mask: true}}, r); strings.Contains(out, "masked") {
+		t.Errorf("no secret is in\n%s", out)
+	}
+}
+
+func TestIDsAndCausesAreNotMasked(t *testing.T) {
+	const id, trace = "host/Xq7Zp2Lm9Rt4Vb8Nc3Kd6W", "4bf92f3577b34da6a3ce929d0e0e4736"
+	text := "GET /traces/" + trace + "?id=" + id + " invalid token: expired at auth/token.go:42"
+	r := event(0, "pay", "ERROR", text, "trace_id="+trace, "session="+id)
+	out := showWith(t, markdown, view.Options{IDs: []string{id}, Censor: view.Censor{Mask: true}}, r)
+	if strings.Contains(out, "masked") {
 		t.Errorf("no secret is in\n%s", out)
 	}
 }

@@ -113,6 +113,7 @@ func newPrinter(w io.Writer, options Options) *printer {
 	if options.Zone == nil {
 		options.Zone = time.UTC
 	}
+	options.Censor.sought = options.IDs
 	if options.Matcher == nil {
 		options.Matcher = match.New(match.Options{})
 	}
