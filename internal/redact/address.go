@@ -56,7 +56,8 @@ func (t *text) users(start, end, limit int) {
 					rest, _, _ = strings.Cut(rest[:min(len(rest), end-start)], "?")
 				}
 				user = max(user, strings.LastIndexByte(rest, '@'))
-				if user < 0 && !isPort && port != "" && start+len(authority) == len(s) { // cut off
+				// The "@" may have been cut off, by our caller or at a "#" by url.Parse.
+				if user < 0 && port != "" && (rejected && !isNumber(port) || !isPort && start+len(authority) == len(s)) {
 					user = len(authority)
 				}
 			}

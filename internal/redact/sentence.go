@@ -17,7 +17,7 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 		}
 		return 0
 	}
-	if b := at(s, start); (b == '[' || b == '{') && (kind == secretKey || inData) || isCookie(key) && startsWithPair(s[start:]) {
+	if b := at(s, start); (b == '[' || b == '{') && (kind == secretKey || inData) && !isCode(s[start:]) || isCookie(key) && startsWithPair(s[start:]) {
 		return t.value(key, kind, start)
 	}
 	if credentials := afterScheme(s, start); credentials > start {
@@ -28,10 +28,12 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 	}
 	word := glance(s, start)
 	end := start + len(word)
-	if isNextKey(s[start:]) || proseWords.has(word) {
+	if isNextKey(s[start:]) || proseWords.has(word) || isCode(s[start:]) {
 		return 0
 	}
-	last := !blanks[at(s, end)] || !letters[at(s, end+1)] || isNextKey(s[end+1:]) || startsWithPair(s[end+1:])
+	// A value stands alone, while the first word of a wrapped error has more after it.
+	rest := s[over(s, end, blanks):]
+	last := !blanks[at(s, end)] || rest == "" || lineEnds[rest[0]] || rest[0] == '}' || startsWithPair(rest) || isUpper(key[0]) && isUpper(rest[0]) && isNextKey(rest)
 	if strings.HasSuffix(key, "Authorization") && (last || isUpper(s[start]) && looksSecret(glance(s, end+1), true)) {
 		return t.hideValue(kind, start, until(s, start, headerEnds)) // a scheme of its own, with any parameters
 	}
@@ -58,6 +60,12 @@ func isNextKey(s string) bool {
 		return false
 	}
 	return spaces[at(s, end+1)] || isUpper(s[0]) && over(s, 0, letters) == end
+}
+
+// isCode reports whether s starts with an error's code, as in "[3] " or "code=401".
+func isCode(s string) bool {
+	end := over(s, 1, digits)
+	return at(s, 0) == '[' && end > 1 && strings.HasPrefix(s[end:], "] ") || hasPrefixFold(s, "code=") || hasPrefixFold(s, "status=")
 }
 
 var colonOrSpace = setOf(":" + spaceList)

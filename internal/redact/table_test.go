@@ -61,7 +61,7 @@ var ordinary = []string{
 	`hash password: bcrypt: password length exceeds 72 bytes`, `check password: mismatch`, `password: too short`, `read password: EOF`,
 	`password: must be at least 8 characters`, `load secret: open /run/secrets/db: no such file or directory`, `read token: /etc/token`,
 	`open /var/run/secrets/token: permission denied`, `parse token: illegal base64 data at input byte 4`, `token: x509: certificate has expired`,
-	`get session: redis: nil`, `get session: context deadline exceeded`, `read cookie: http: named cookie not present`,
+	`load api_key: parse config: bad indent`, `check password: open /etc/shadow`, `get session: redis: nil`, `get session: context deadline exceeded`, `read cookie: http: named cookie not present`,
 	`authorization: permission denied`, `Authorization: missing header`, `authorization: Bearer token missing`, `api_key: required`,
 	`jwt: token is expired by 1h2m`, `signature: ed25519 check failed`, `token: RS256 is not allowed`, `unexpected token: "}"`,
 	`get secret: "db-creds" not found`, `read "db-password": not found`, `secret "db" not found`, `fetch token: Post "https://auth/token": EOF`,

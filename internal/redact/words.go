@@ -102,7 +102,7 @@ func (v vocabulary) has(word string) bool {
 
 var (
 	// blankValues say that there is no value, or that it is already hidden.
-	blankValues = vocabularyOf(`null nil <nil> none undefined true false yes no - ? [] {} $1 $2 $3 $4 $5 $6 $7 $8 $9
+	blankValues = vocabularyOf(`null nil <nil> none undefined true false yes no 0 1 - ? [] {} $1 $2 $3 $4 $5 $6 $7 $8 $9
 		redacted [redacted] <redacted> [masked] [filtered] *** **** ***** ****** ******** xxxxx`)
 
 	// proseWords follow a secret word in a sentence about it.
