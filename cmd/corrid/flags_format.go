@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"regexp"
+	"time"
 	_ "time/tzdata" // for --tz on Windows, and in containers with no zone files
 
 	"github.com/spf13/cobra"
@@ -9,25 +11,41 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 )
 
+// examplePattern is shown with every complaint about --pattern.
+const examplePattern = `'^(?P<time>\S+) (?P<id>\S+) (?P<method>\S+) (?P<path>\S+) (?P<status>\d+) (?P<duration>\S+)'`
+
 // formatFlags say what the logs leave unsaid.
 type formatFlags struct {
-	zone, dateOrder string
-	keys            record.Keys
+	zone, dateOrder, unit string
+	idPattern, pattern    string
+	keys                  record.Keys
+
+	// compiled is the pattern, once options has run.
+	compiled *record.Pattern
 }
 
 func (f *formatFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.zone, "tz", "", "the `zone` of times that name none (default UTC)")
-	flags.StringVar(&f.dateOrder, "date-order", "", "the `order` of dates like 01/03/2026: dmy or mdy")
-	flags.StringVar(&f.keys.Time, "time-key", "", "the `key` or column of a record's time")
-	flags.StringVar(&f.keys.Level, "level-key", "", "the `key` or column of its level")
-	flags.StringVar(&f.keys.Message, "message-key", "", "the `key` or column of its message")
-	flags.StringVar(&f.keys.Service, "service-key", "", "the `key` or column of its service")
-	flags.StringVar(&f.keys.ID, "id-key", "", "the `key` or column of its request's ID")
-	complete(cmd, map[string][]string{
-		"tz": {"UTC", "Local"}, "date-order": {"dmy", "mdy"},
-		"time-key": nil, "level-key": nil, "message-key": nil, "service-key": nil, "id-key": nil,
-	})
+	for _, flag := range []struct {
+		value       *string
+		name, usage string
+		choices     []string
+	}{
+		{&f.zone, "tz", "the `zone` of times that name none (default: this machine's, or UTC)", []string{"UTC", "Local"}},
+		{&f.dateOrder, "date-order", "the `order` of dates like 01/03/2026: dmy or mdy", []string{"dmy", "mdy"}},
+		{&f.keys.Time, "time-key", "the `key` or column of a record's time", nil},
+		{&f.keys.Level, "level-key", "the `key` or column of its level", nil},
+		{&f.keys.Message, "message-key", "the `key` or column of its message", nil},
+		{&f.keys.Service, "service-key", "the `key` or column of its service", nil},
+		{&f.keys.ID, "id-key", "the `key` or column of its request's ID", nil},
+		{&f.keys.Status, "status-key", "the `key` or column of its HTTP or gRPC status", nil},
+		{&f.keys.Duration, "duration-key", "the `key` or column of its duration", nil},
+		{&f.unit, "duration-unit", "the `unit` of a duration that names none: ns, us, ms or s", []string{"ns", "us", "ms", "s"}},
+		{&f.idPattern, "id-pattern", "a `regexp` whose group is its request's ID", nil},
+		{&f.pattern, "pattern", "a `regexp` for a line, with groups named time, level, id, method, path, status, duration", nil},
+	} {
+		cmd.Flags().StringVar(flag.value, flag.name, "", flag.usage)
+		complete(cmd, map[string][]string{flag.name: flag.choices})
+	}
 }
 
 func (f *formatFlags) options() (options record.Options, err error) {
@@ -35,10 +53,49 @@ func (f *formatFlags) options() (options record.Options, err error) {
 	if !ok {
 		return options, fmt.Errorf("--date-order is dmy or mdy, not %q", f.dateOrder)
 	}
-	if options.DateOrder, options.Keys = order, f.keys; f.zone != "" {
-		if options.Zone, err = record.ParseZone(f.zone); err != nil {
+	options = record.Options{DateOrder: order, Keys: f.keys, DurationUnit: record.UnitNamed(f.unit)}
+	if f.unit != "" && options.DurationUnit == 0 {
+		return options, fmt.Errorf("--duration-unit is ns, us, ms or s, not %q", f.unit)
+	}
+	if f.zone != "" {
+		if options.Zone, err = parseZone(f.zone); err != nil {
 			return options, fmt.Errorf("--tz: %w", err)
 		}
 	}
+	if f.idPattern != "" {
+		if options.IDPattern, err = regexp.Compile(f.idPattern); err != nil {
+			return options, fmt.Errorf(`--id-pattern takes a pattern such as 'TraceID: (\w+)': %w`, err)
+		}
+	}
+	if f.pattern != "" {
+		if f.compiled, err = record.NewPattern(f.pattern); err != nil {
+			return options, fmt.Errorf("--pattern: %w; it takes a pattern such as %s", err, examplePattern)
+		}
+	}
+	options.Pattern = f.compiled
 	return options, nil
+}
+
+// unmatched returns an error if records were read and --pattern matched none of them.
+func (f *formatFlags) unmatched() error {
+	if f.compiled == nil || !f.compiled.Missed() {
+		return nil
+	}
+	return fmt.Errorf("--pattern matches no record; it takes a pattern such as %s", examplePattern)
+}
+
+var zoneOffset = regexp.MustCompile(`^(?:UTC)?([+-](?:0\d|1[0-4])):?([0-5]\d)?$`)
+
+// parseZone reads a zone's name, or an offset from UTC.
+func parseZone(text string) (*time.Location, error) {
+	if m := zoneOffset.FindStringSubmatch(text); m != nil {
+		at, err := time.Parse("-0700", (m[1] + m[2] + "00")[:len("-0700")])
+		_, offset := at.Zone()
+		return time.FixedZone(text, offset), err
+	}
+	zone, err := time.LoadLocation(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a zone such as Europe/Paris, Local or +01:00", text)
+	}
+	return zone, nil
 }

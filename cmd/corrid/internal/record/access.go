@@ -81,18 +81,20 @@ func (rd *Reader) readAccess(r *Record, f *Facts, text string) {
 	if request >= 0 && status >= 0 {
 		first = min(request, status)
 	}
-	rd.readColumns(r, f, words[first+1:])
+	rd.readAfter(r, f, words[first+1:])
 }
 
-// readColumns finds a duration and an ID in the words that follow a request or its status.
-func (rd *Reader) readColumns(r *Record, f *Facts, words []word) {
+// readAfter finds a duration and an ID in the words that follow a request or its status.
+func (rd *Reader) readAfter(r *Record, f *Facts, words []word) {
 	timed := f.Timed
-	for _, w := range words {
+	for i, w := range words {
 		if _, length := cutDuration(w.onward); length > 0 && !timed {
 			rd.offerDuration(r, f, &keyRule{rank: lastRank}, Field{Value: w.onward[:length]})
 			timed = true
 		}
-		if !rd.named() {
+		before := words[max(0, i-1)]
+		labelled := i > 0 && isPlainWord(before.text) && units[before.text] == 0 && before.onward[len(before.text)] != '"'
+		if !rd.named() && !labelled {
 			rd.suggestID(w.text, "")
 		}
 	}

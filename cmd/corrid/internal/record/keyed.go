@@ -1,29 +1,25 @@
 package record
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// A knownKey is a key and its rule.
-type knownKey struct {
-	key string
-	keyRule
-}
-
-// rulesFor returns the rule for each of fields. Most records have the keys of
-// the one before, so it keeps those.
-func (p *Parser) rulesFor(fields Fields) []knownKey {
-	for i, f := range fields {
-		if i == len(p.known) {
-			p.known = append(p.known, knownKey{f.Key, p.Keys.rule(f.Key)})
-		} else if p.known[i].key != f.Key {
-			p.known[i] = knownKey{f.Key, p.Keys.rule(f.Key)}
+// rulesFor returns the rule for each of fields.
+func (p *Parser) rulesFor(fields Fields) []keyRule {
+	p.known = p.known[:0]
+	for i := range fields {
+		rule, ok := p.rules.find(fields[i].Key)
+		if !ok {
+			*rule = p.Keys.rule(fields[i].Key)
 		}
+		p.known = append(p.known, *rule)
 	}
-	return p.known[:len(fields)]
+	return p.known
 }
 
 // fromFields makes r of fields, which it keeps, moving those it knows to their
@@ -37,7 +33,7 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 	*r = Record{}
 	known := p.rulesFor(fields)
 	for i := range known {
-		rule := &known[i].keyRule
+		rule := &known[i]
 		if rule.format != nil && rule.format.when != nil && !rule.format.when(fields) {
 			loose := looseRuleFor(fields[i].Key)
 			rule = &loose
@@ -48,17 +44,22 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 			}
 		}
 	}
+	if at := best[KeyTime].at; at > 0 {
+		r.AtStart = stampsStart(fields[at-1].Key, fields)
+	}
+	if at := best[KeyLevel].at; at > 0 {
+		r.Level = levelIn(fields[at-1].Value, fields)
+	}
+	if at := best[KeyMessage].at; at > 0 {
+		r.Message = fillTemplate(fields[at-1], fields)
+	}
 	var payloadField Field
 	r.Fields = fields[:0]
 	for i, f := range fields {
 		switch at := i + 1; {
-		case at == best[KeyTime].at:
-		case at == best[KeyLevel].at:
-			r.Level = parseLevel(f.Value)
+		case at == best[KeyTime].at, at == best[KeyLevel].at, at == best[KeyMessage].at:
 		case at == best[KeyService].at:
 			r.Service = f.Value
-		case at == best[KeyMessage].at:
-			r.Message = f.Value
 		case isEmpty(f.Value) && known[i].meaning > KeyTime && known[i].format != nil && known[i].format.when == nil:
 		default:
 			if at == best[KeyPayload].at {
@@ -77,6 +78,39 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 		return -1
 	}
 	return slices.Index(r.Fields, payloadField) // only now, since a time may have been taken out
+}
+
+// stampsStart reports whether the time under key is when a request began. Google
+// Cloud files its own logs of requests under that time.
+func stampsStart(key string, fields Fields) bool {
+	return strings.Contains(key, "tart") || key == "timestamp" && strings.HasSuffix(fields.Get("logName"), "requests")
+}
+
+var placeholder = regexp.MustCompile(`\{\{|\}\}|\{[@$]?([\w.]+)(?:[,:][^{}]*)?\}`)
+
+// fillTemplate returns a message with the values that it names put in, if it is a
+// template: Serilog's, or PSR-3's with its values under "context".
+func fillTemplate(message Field, fields Fields) string {
+	if strings.IndexByte(message.Value, '{') < 0 || len(message.Value) > textReach {
+		return message.Value
+	}
+	isTemplate := message.Key == "@mt" || message.Key == "MessageTemplate"
+	if !isTemplate && !slices.ContainsFunc(fields, func(f Field) bool { return strings.HasPrefix(f.Key, "context.") }) {
+		return message.Value
+	}
+	return placeholder.ReplaceAllStringFunc(message.Value, func(hole string) string {
+		name := placeholder.FindStringSubmatch(hole)[1]
+		value := fields.Get("context." + name)
+		if isTemplate && name == "" {
+			return hole[:1]
+		} else if isTemplate {
+			value = cmp.Or(fields.Get(name), fields.Get("Properties."+name))
+		}
+		if value == "" || len(value) > longestHeader { // a long one stays a field, however often it is named
+			return hole
+		}
+		return value
+	})
 }
 
 func isEmpty(value string) bool { return value == "" || value == "null" }
@@ -124,6 +158,7 @@ func (p *Parser) refineTime(r *Record, format *keyedFormat) {
 	for _, f := range r.Fields {
 		if mayBeFineTime(f.Value) {
 			if s := p.read(f.Value); s.refines(coarse) && (r.stamp() == coarse || s.time.Before(r.Time)) {
+				s.atStart = stampsStart(f.Key, nil)
 				r.setStamp(s)
 			}
 		}
@@ -152,7 +187,7 @@ func (p *Parser) guessTime(r *Record) {
 		switch {
 		case !s.time.IsZero() && (!isNumber || 2001 < s.time.Year() && s.time.Year() < 2100):
 			if at < 0 || numeric && !isNumber || numeric == isNumber && s.time.Before(r.Time) {
-				at, numeric = i, isNumber
+				at, numeric, s.atStart = i, isNumber, stampsStart(f.Key, nil)
 				r.setStamp(s)
 			}
 		case s.assumed != 0:

@@ -81,12 +81,22 @@ func parseLevel(text string) string {
 		return level
 	}
 	text = strings.ToUpper(strings.TrimSpace(text))
-	switch n, err := strconv.Atoi(text); {
-	case err != nil:
-	case 0 <= n && n < len(levelBySyslog): // GELF
-		return levelBySyslog[n]
-	case 10 <= n && n < 70: // pino and bunyan
-		return levelBySeverity[n/10-1]
+	if len(text) == 2 && '1' <= text[0] && text[0] <= '6' && isDigit(text[1]) { // pino and bunyan
+		return levelBySeverity[text[0]-'1']
+	}
+	return text
+}
+
+// levelIn is parseLevel for a record's field. Loggers count from 0 in either
+// direction, so one digit is a level only in a schema that says which.
+func levelIn(text string, fields Fields) string {
+	switch {
+	case len(text) != 1 || text[0] < '0' || text[0] > '7':
+		return parseLevel(text)
+	case fields.has("shortmessage", "facility", "syslogfacility", "syslogtag", "gl2messageid"): // GELF and syslog
+		return syslogLevel(text)
+	case text[0] <= '4' && fields.has("reqid") && fields.has("remoteaddr"): // Nextcloud
+		return levelBySeverity[text[0]-'0'+1]
 	}
 	return text
 }

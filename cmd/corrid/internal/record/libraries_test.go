@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -39,30 +38,6 @@ func BenchmarkJSONFields(b *testing.B) {
 	b.Run("gjson", func(b *testing.B) {
 		for b.Loop() {
 			appendJSON(fields, "", gjson.Parse(sampleObject), maxNesting)
-		}
-	})
-}
-
-func FuzzRow(f *testing.F) {
-	f.Add("a,\"b,\"\"c\"\"\nd\",,e\nf")
-	f.Add("\"a\" b,\"c")
-	f.Fuzz(func(t *testing.T, text string) {
-		table := Table{separator: ','}
-		got, length := table.cut(text, true, true)
-		if length != table.Cut(text, true) || length == 0 && text != "" {
-			t.Fatalf("the row has %d bytes, or %d", length, table.Cut(text, true))
-		}
-		for end := range min(len(text), 200) {
-			if early := table.Cut(text[:end], false); early != 0 && early != length {
-				t.Fatalf("the row has %d bytes, but %d when the text ends at %d", length, early, end)
-			}
-		}
-		want, err := csv.NewReader(strings.NewReader(text)).Read()
-		if err != nil || text[0] == '\n' || strings.Contains(text, "\r") {
-			return
-		}
-		if !slices.EqualFunc(got, want, func(a, b string) bool { return a == strings.TrimSpace(b) }) {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

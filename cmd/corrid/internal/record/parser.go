@@ -22,6 +22,8 @@ type Options struct {
 	// IDPattern matches a request's ID: with its first group that took part, if
 	// it has groups. A record that it does not match is read as usual.
 	IDPattern *regexp.Regexp
+	// Pattern, if set, is tried before the known layouts.
+	Pattern *Pattern
 	// DurationUnit is for durations whose value and key name none.
 	DurationUnit time.Duration
 }
@@ -29,12 +31,15 @@ type Options struct {
 // A Parser reads the records of one source.
 type Parser struct {
 	Calendar
-	Keys   Keys
-	Source string
+	Keys    Keys
+	Pattern *Pattern
+	Source  string
 	// Service is for records that name none.
 	Service string
 
-	known []knownKey
+	rules ruleCache
+	// known holds the rule for each field of the record that is being read.
+	known []keyRule
 	// tabular is set while the cells of a row are read.
 	tabular bool
 }
@@ -43,7 +48,7 @@ type Parser struct {
 // source. That gives one record, whatever the lines hold, or many for a batch.
 func (p *Parser) Records(lines []Line, number int) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
-		first, detail := lines[0], texts(lines[1:])
+		first, detail := lines[0], bodies(lines)
 		if len(detail) > 0 && !strings.HasSuffix(strings.TrimSpace(first.Text), "}") {
 			first, detail = gatherJSON(first, detail)
 		}
@@ -76,6 +81,7 @@ func (p *Parser) Records(lines []Line, number int) iter.Seq[*Record] {
 		} else {
 			r = p.parseText(text, maxLayers)
 			r.Raw, r.Detail, last = RawText(lines), append(r.Detail, detail...), &r
+			r.readDetail(text)
 		}
 		if !stopped {
 			finish(last)
@@ -125,14 +131,6 @@ func RawText(lines []Line) string {
 	return strings.Join(raw, "\n")
 }
 
-func texts(lines []Line) []string {
-	var all []string
-	for _, line := range lines {
-		all = append(all, line.Text)
-	}
-	return all
-}
-
 // gatherJSON returns pretty-printed JSON as one line, and the lines after it.
 // It leaves any other lines as they are.
 func gatherJSON(first Line, rest []string) (whole Line, after []string) {
@@ -161,8 +159,18 @@ func gatherJSON(first Line, rest []string) (whole Line, after []string) {
 // whatever the message turns out to be.
 func (p *Parser) parseText(text string, layers int) Record {
 	if r, ok := p.parseKeyed(text, layers); ok {
+		if !isJSON(text) {
+			p.readColumns(&r, text)
+		}
 		return r
 	}
+	r := p.parsePlain(text, layers)
+	p.readColumns(&r, text)
+	return r
+}
+
+// parsePlain is parseText for what does not start with keys.
+func (p *Parser) parsePlain(text string, layers int) Record {
 	parts, message, hasHeader := cutHeader(text)
 	outer := p.fromHeader(parts)
 	inner, keyed := p.parseKeyed(message, layers)

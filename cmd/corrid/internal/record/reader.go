@@ -142,6 +142,9 @@ func (rd *Reader) readText(r *Record, f *Facts) {
 		rd.readTags(message, false)
 	}
 	if !rd.has(KeyKind) {
+		if n := len(r.Detail); 0 < n && n <= 2 && strings.HasSuffix(message, "]") { // .NET's console has it under the category and scopes
+			message = r.Detail[n-1]
+		}
 		rd.readAccess(r, f, message)
 	}
 	if rd.named() || rd.has(KeyTraceID) {

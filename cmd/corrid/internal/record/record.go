@@ -52,6 +52,9 @@ type Record struct {
 	Cut bool
 	// Context marks a record that is shown only because it is next to a hit.
 	Context bool
+
+	// hasColumns means that a layout has been read, so no outer layer need try.
+	hasColumns bool
 }
 
 // Clone returns a copy that stays as it is when r is reused.

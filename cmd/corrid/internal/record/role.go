@@ -22,14 +22,15 @@ const (
 // traceLine matches the lines of a stack trace that are not indented.
 var traceLine = header(strings.Join([]string{
 	// Go
-	`panic: |fatal error: |goroutine \d+ .*\[|created by |runtime stack:|\[signal |exit status \d+$|\.\.\.`,
+	`panic: |goroutine \d+ .*\[|created by |runtime stack:|\[signal |exit status \d+$|\.\.\.`,
 	`(?:[\w.~@%-]+/)*[\w~@%-]+\.[\w(*][\w.()*\[\]·-]*(?:\(.*\))?$|panic\(.*\)$`,
 	// Python
 	`Traceback \(most recent|During handling of|The above exception|Stack \(most recent|KeyboardInterrupt$`,
 	// Java, .NET, Node, PHP, Rust
 	`Caused by:|Suppressed:|Exception in thread |Unhandled exception|---> |--- End of |at \S+ ?\(|Stack trace:|stack backtrace:|#\d+ [/{\[]`,
+	rubyFrame,
 	// The name of an exception, in any of them
-	`(?:[\w$]+(?:\.|::|\\))*(?:[A-Z][\w$]*)?(?:Error|Exception|Throwable)(?: [(\[]\w+[)\]])?(?::|$)`,
+	exceptionName + `(?: [(\[]\w+[)\]])?(?::|$)`,
 	`(?:[a-z_][\w$]*\.)+[A-Z][\w$.]*(?::|$)`,
 	// What is not indented in JSON and XML
 	`"[^"]*" ?: |[\]}][\]}),;]*$|</[\w:.-]+>$`,
@@ -45,6 +46,9 @@ var (
 // RoleOf returns the role of a line's text. It calls previous, if it needs to,
 // for the text of the line before in the same stream.
 func RoleOf(text string, previous func() string) Role {
+	if startsCrash(text) { // which is no part of whatever was logged last
+		return Header
+	}
 	// One space is padding, as before a level that is aligned to the right.
 	text = strings.TrimPrefix(text, " ")
 	head := text[:min(len(text), longestHeader)]
@@ -64,7 +68,14 @@ func RoleOf(text string, previous func() string) Role {
 		return Keyed
 	case continuesPostgres(head), !isDigit(head[0]) && traceLine.MatchString(head):
 		return Continuation
+	case 'C' <= head[0] && head[0] <= 'W' && julSecond.MatchString(head) && julFirst.MatchString(previous()):
+		return Continuation
 	case hasHeader(head), startsPostgres(head):
+		if mayRepeatHeader(head) {
+			if _, ok := cutRepeatedHeader(head, previous()); ok {
+				return Continuation
+			}
+		}
 		return Header
 	case findKeyed(text) > 0:
 		return Keyed

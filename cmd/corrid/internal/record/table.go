@@ -2,6 +2,8 @@ package record
 
 import (
 	"cmp"
+	"encoding/csv"
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -22,7 +24,7 @@ const maxTitleLines = 30
 // FindTable reports whether head is the start of a table. Its rows start at
 // head[start], after any title and the header.
 func FindTable(head string, keys Keys) (table *Table, start int) {
-	bestScore := 0
+	bestScore, bareCR := 0, false
 	at := len(head) - len(strings.TrimPrefix(head, "\ufeff"))
 	for n := 0; n < maxTitleLines && at < len(head); n++ {
 		line := head[at:]
@@ -37,13 +39,15 @@ func FindTable(head string, keys Keys) (table *Table, start int) {
 			break
 		}
 		next := at + len(line) + len(lineEnd(head[at+len(line):]))
-		bareCR := lineEnd(head[at+len(line):]) == "\r"
+		if lineEnd(head[at+len(line):]) == "\r" {
+			head, bareCR = strings.ReplaceAll(head, "\r", "\n"), true
+		}
 		for _, separator := range []byte(",;\t|") {
 			if strings.IndexByte(line, separator) < 0 {
 				continue
 			}
 			t := &Table{separator: separator, bareCR: bareCR}
-			cells, _ := t.cut(head[at:], true, true)
+			cells, _ := t.cut(head[at:], true)
 			if isPostgresRow(cells) && table == nil {
 				t.columns = postgresColumns
 				return t, at
@@ -53,10 +57,10 @@ func FindTable(head string, keys Keys) (table *Table, start int) {
 			}
 		}
 		if n == 0 && isOnlyColumn(line, head[next:], keys) {
-			return &Table{separator: ',', columns: []string{strings.Trim(line, `"`)}}, next
+			return &Table{separator: ',', bareCR: bareCR, columns: []string{strings.Trim(line, `"`)}}, next
 		}
 		if names, ok := strings.CutPrefix(line, "#Fields: "); ok { // the W3C's format, of IIS and CloudFront
-			t := &Table{separator: ' ', columns: strings.Fields(names)}
+			t := &Table{separator: ' ', bareCR: bareCR, columns: strings.Fields(names)}
 			if strings.Contains(head[next:], "\t") {
 				t.separator = '\t'
 			}
@@ -88,7 +92,7 @@ func isLogLine(line string) bool {
 }
 
 func firstRow(text string) []string {
-	cells, _ := (&Table{separator: ','}).cut(text, true, true)
+	cells, _ := (&Table{separator: ','}).cut(text, true)
 	return cells
 }
 
@@ -128,7 +132,7 @@ func headerScore(cells []string, keys Keys) (score int) {
 func (t *Table) fits(names []string, rest string, score int) bool {
 	const maxBlank = 5
 	for range maxBlank {
-		cells, length := t.cut(rest, true, true)
+		cells, length := t.cut(rest, true)
 		if !t.isRule(rest[:length]) {
 			return score > 1 && len(cells) > 1 || len(cells) == len(names) && !isLogLine(rest[:length])
 		}
@@ -140,69 +144,55 @@ func (t *Table) fits(names []string, rest string, score int) bool {
 // Cut returns the length of the row that text starts with, line end included, or
 // 0 if more text is needed to tell. With atEnd there is no more.
 func (t *Table) Cut(text string, atEnd bool) int {
-	if i := strings.IndexByte(text, '\n'); i >= 0 && !t.bareCR && strings.IndexByte(text[:i], '"') < 0 {
-		return i + 1
-	}
-	_, length := t.cut(text, atEnd, false)
+	_, length := t.cut(text, atEnd)
 	return length
 }
 
-// cut reads a row as RFC 4180 has it. Unlike encoding/csv it can stop at the end
-// of a file that is growing, and a stray quote costs no row but its own.
-func (t *Table) cut(text string, atEnd, wantCells bool) (cells []string, length int) {
-	for i := 0; ; i++ {
-		start := i
-		for i < len(text) && text[i] == ' ' && t.separator != ' ' {
-			i++
-		}
-		closing, known := t.closingQuote(text, i, atEnd)
-		if !known {
-			return nil, 0
-		}
-		opening := i
-		for i = max(i, closing); i < len(text) && !t.endsCell(text[i]); {
-			i++
-		}
-		switch {
-		case i == len(text) && !atEnd:
-			return nil, 0
-		case !wantCells:
-		case closing > 0:
-			cells = append(cells, strings.TrimSpace(strings.ReplaceAll(text[opening+1:closing], `""`, `"`)))
-		default:
-			cells = append(cells, strings.TrimSpace(text[start:i]))
-		}
-		if i == len(text) || text[i] != t.separator {
-			return cells, i + len(lineEnd(text[i:]))
-		}
+// EndLines returns text with the line ends that the other methods expect.
+func (t *Table) EndLines(text string) string {
+	if t.bareCR {
+		return strings.ReplaceAll(text, "\r", "\n")
 	}
+	return text
 }
 
-func (t *Table) endsCell(b byte) bool { return b == t.separator || b == '\n' || b == '\r' && t.bareCR }
+// cut reads a row as RFC 4180 has it. One with a stray quote is only its first
+// line, so that it costs no other row.
+func (t *Table) cut(text string, atEnd bool) (cells []string, length int) {
+	line, _, ended := strings.Cut(text, "\n")
+	length = min(len(line)+1, len(text))
+	if strings.IndexByte(line, '"') >= 0 {
+		rows := t.reader(text)
+		var err error
+		cells, err = rows.Read()
+		switch read := int(rows.InputOffset()); {
+		case read == len(text) && !atEnd && (err != nil || text[read-1] != '\n'):
+			return nil, 0
+		case err == nil:
+			length = read
+		case errors.Is(err, csv.ErrBareQuote):
+			rows = t.reader(line)
+			rows.LazyQuotes = true
+			cells, _ = rows.Read() // a lazy reader takes anything
+		default:
+			cells = nil
+		}
+	} else if !ended && !atEnd {
+		return nil, 0
+	}
+	if cells == nil {
+		cells = strings.Split(line, string(t.separator))
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells, length
+}
 
-// closingQuote returns the index of the quote that ends the cell at text[i], or 0
-// if the cell is not a quoted one.
-func (t *Table) closingQuote(text string, i int, atEnd bool) (closing int, known bool) {
-	if i == len(text) || text[i] != '"' {
-		return 0, true
-	}
-	for i++; ; i += 2 {
-		n := strings.IndexByte(text[i:], '"')
-		if n < 0 {
-			return 0, atEnd
-		}
-		if i += n; !strings.HasPrefix(text[i:], `""`) {
-			break
-		}
-	}
-	after := i + 1
-	for after < len(text) && !t.endsCell(text[after]) && (text[after] == ' ' || text[after] == '\r') {
-		after++
-	}
-	if after < len(text) && !t.endsCell(text[after]) {
-		return 0, true
-	}
-	return i, after < len(text) || atEnd
+func (t *Table) reader(text string) *csv.Reader {
+	rows := csv.NewReader(strings.NewReader(text))
+	rows.Comma, rows.TrimLeadingSpace = rune(t.separator), t.separator > ' '
+	return rows
 }
 
 // Skips reports whether a row is blank, or a further header, as when exports
@@ -214,7 +204,7 @@ func (t *Table) Skips(row string, keys Keys) (next *Table, skips bool) {
 	if strings.ContainsAny(row, "0123456789") {
 		return t, false
 	}
-	if cells, _ := t.cut(strings.TrimPrefix(row, "\ufeff"), true, true); headerScore(cells, keys) > 1 {
+	if cells, _ := t.cut(strings.TrimPrefix(row, "\ufeff"), true); headerScore(cells, keys) > 1 {
 		return &Table{t.separator, t.bareCR, cells}, true
 	}
 	return t, false
@@ -224,7 +214,7 @@ func (t *Table) Skips(row string, keys Keys) (next *Table, skips bool) {
 func (p *Parser) Row(t *Table, row string) (r Record) {
 	var cells []string
 	if isObject := isJSON(row) && strings.HasSuffix(row, "}"); t != nil && !isObject {
-		cells, _ = t.cut(row, true, true)
+		cells, _ = t.cut(row, true)
 	}
 	if len(cells) == 0 || len(cells) == 1 && len(t.columns) > 1 || len(t.columns) == 1 && !strings.HasPrefix(row, `"`) {
 		r = p.parseInner(row, maxLayers)

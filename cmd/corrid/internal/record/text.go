@@ -28,6 +28,9 @@ var textFormats = []textFormat{
 	{"Spring Boot", " --- ", header(`(?P<time>\d\S+(?: \S+)?) +(?P<level>[A-Z]+) (?:\[(?P<service>[^,\]]*),(?P<trace_id>\w*),[^\]]*\] )?(?P<pid>\d+) --- ` +
 		`(?:\[(?P<service>[^\]]*)\] )?\[ *(?P<thread>[^\]]*)\] ` +
 		`(?:\[(?: *|(?P<trace_id>[^\],]+)-(?P<span_id>\w+)|(?P<ids>[^\]]*))\] )?(?P<logger>\S+) +: `)},
+	{"WebLogic", "> <", header(`(?:####)?<(?P<time>[^>]+)> <(?P<level>[A-Za-z]+)> <(?P<subsystem>[^>]*)> ` +
+		`(?:<(?P<host>[^>]*)> <(?P<server>[^>]*)> <(?P<thread>.*?)> <<?(?P<user>[^>]*)>>? <(?P<transaction>[^>]*)> <(?P<context_id>[^>]*)> ` +
+		`<(?P<time>\d{13})> (?:<(?P<attributes>\[.*?)> )?)?(?:<(?P<message_id>[A-Z]+-\d+)> )?`)},
 	{"klog", "]", header(`(?P<level>[IWEF])(?P<time>\d{4,8} [\d:.]+) +(?P<pid>\d+) (?P<caller>[^ \]]+)\] ?`)},
 	{"syslog 5424", ">1 ", header(`<(?P<priority>\d+)>1 (?P<time>\S+) (?P<host>\S+) (?P<service>\S+) (?P<pid>\S+) (?P<msgid>\S+) ` +
 		`(?:-|(?P<data>(?:\[(?:[^\]\\]|\\.)*\])+))? ?\x{feff}?`)},
@@ -135,6 +138,9 @@ func fromMessage(text string, wantLevel bool) Record {
 		var cut int
 		if r.Level, cut = findLevel(rest); cut > 0 {
 			r.Message = strings.TrimLeft(rest[cut:], separators)
+		}
+		if _, ok := panicIn(text); ok && r.Level == "" {
+			r.Level = Error
 		}
 	}
 	if message, object, ok := strings.Cut(r.Message, "\t{"); ok && isJSON("{"+object) && strings.HasSuffix(object, "}") {

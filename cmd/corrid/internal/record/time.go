@@ -9,7 +9,7 @@ import (
 const (
 	weekdayPattern = `(?:(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)[.,]? +)?`
 	monthPattern   = `(?P<month>(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)`
-	clockPattern   = `(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?(?: ?(?P<half>[AaPp])[Mm]\b)?`
+	clockPattern   = `(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?(?:[ \x{202f}]?(?P<half>[AaPp])[Mm]\b)?`
 	zonePattern    = `(?: ?(?:UTC|GMT)?(?P<offset>[+-]\d\d:?\d\d)\b|(?P<offset>[+-]\d\d)\b|` +
 		` ?(?P<zone>[Zz]|UTC|GMT|[WCE]ES?T|[EMP][SD]T|JST|KST|MSK|AE[SD]T|NZ[SD]T)\b)?`
 	// longestTime is more than any time takes.
@@ -116,7 +116,7 @@ func cutCommonTime(text string) (parts Fields, length int) {
 	switch _, isZone := zoneHours[strings.ToUpper(word)]; {
 	case text[length:] == "Z" || strings.HasPrefix(text[length:], "Z "):
 		return append(parts, Field{"zone", "Z"}), length + 1
-	case isZone || len(word) == len("PM") || len(rest) > 1 && (rest[0] == '+' || rest[0] == '-') && isDigit(rest[1]):
+	case isZone || len(word) == len("PM") || strings.HasPrefix(rest, "\u202f") || len(rest) > 1 && (rest[0] == '+' || rest[0] == '-') && isDigit(rest[1]):
 		return nil, 0
 	default:
 		return parts, length

@@ -39,6 +39,7 @@ func (p *Parser) fromKeyed(r *Record, fields Fields, layers int) {
 	case r.Level == "" && r.Service == "":
 		r.Service = collectorService(r.Fields, false)
 	}
+	p.readColumns(r, r.Message)
 }
 
 // quotesRecord reports whether f has a whole JSON record as a string. That is a

@@ -81,11 +81,11 @@ type Seeker interface {
 func New(stream *source.Stream, options record.Options) Decoder {
 	parser := &record.Parser{
 		Calendar: record.Calendar{Zone: options.Zone, Order: options.DateOrder, Written: stream.Written},
-		Keys:     options.Keys, Service: record.ServiceOf(cmp.Or(stream.Label, stream.Name)),
+		Keys:     options.Keys, Pattern: options.Pattern, Service: record.ServiceOf(cmp.Or(stream.Label, stream.Name)),
 	}
 	lines := newLines(stream, parser)
 	head, _ := lines.text.blockOf(0)
-	if table, start := record.FindTable(head, options.Keys); table != nil {
+	if table, start := record.FindTable(head, options.Keys); table != nil && options.Pattern == nil {
 		return &rows{stream: stream, parser: parser, table: table, start: int64(start), cursor: Position{Line: 1}}
 	}
 	return lines

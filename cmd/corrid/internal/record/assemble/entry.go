@@ -121,6 +121,8 @@ func (t *text) roleOf(e *entry) record.Role {
 		return ""
 	})
 	switch {
+	case e.role != record.Keyed && t.pattern.Starts(e.Text):
+		e.role = record.Header
 	case strings.TrimSpace(e.Text) == "{" && t.opensRecordObject(e):
 		e.role = record.Keyed
 	case e.role == record.Continuation && indent(e.Text) == "" && !e.blank() && (t.followsPause(e) || t.followsAnotherRequest(e)):

@@ -35,7 +35,7 @@ type lines struct {
 
 func newLines(stream *source.Stream, parser *record.Parser) *lines {
 	return &lines{
-		stream: stream, text: newText(stream.Text), parser: parser,
+		stream: stream, text: newText(stream.Text, parser.Pattern), parser: parser,
 		cursor: Position{Line: 1}, taken: make(map[int]bool), entered: make(map[string]bool),
 	}
 }

@@ -75,7 +75,7 @@ func (d *rows) cutRow() string {
 		}
 		more := make([]byte, max(4*blockSize, min(len(d.ahead), record.MaxLine+1-len(d.ahead))))
 		n, err := d.stream.Text.ReadAt(more, d.cursor.Offset+int64(len(d.ahead)))
-		d.ahead, d.atEnd = d.ahead+string(more[:n]), err != nil
+		d.ahead, d.atEnd = d.ahead+d.table.EndLines(string(more[:n])), err != nil
 		if err != nil && !errors.Is(err, io.EOF) {
 			d.err = err
 		}

@@ -29,6 +29,8 @@ type line struct {
 // because the text ends or the line is too long, its methods return nil.
 type text struct {
 	reader io.ReaderAt
+	// pattern is the user's for the first line of a record, or nil.
+	pattern *record.Pattern
 	// err is the last error in reading.
 	err error
 	// sawEnd is set by asking for a line after the last.
@@ -44,8 +46,8 @@ type text struct {
 	chargedAt int64
 }
 
-func newText(reader io.ReaderAt) *text {
-	return &text{reader: reader, blockAt: -1, otherAt: -1, byNumber: make(map[int]*line)}
+func newText(reader io.ReaderAt, pattern *record.Pattern) *text {
+	return &text{reader: reader, pattern: pattern, blockAt: -1, otherAt: -1, byNumber: make(map[int]*line)}
 }
 
 // lineAt returns the line that holds offset, given its number.
