@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"time"
@@ -76,12 +77,18 @@ func (f *formatFlags) options() (options record.Options, err error) {
 	return options, nil
 }
 
-// unmatched returns an error if records were read and --pattern matched none of them.
-func (f *formatFlags) unmatched() error {
+// checkPattern returns what a command ends with, given that its work returned err.
+// A --pattern that matched no record is trouble, except to grep, which has tried
+// it only on its hits.
+func (f *formatFlags) checkPattern(cmd *cobra.Command, err error) error {
 	if f.compiled == nil || !f.compiled.Missed() {
-		return nil
+		return err
 	}
-	return fmt.Errorf("--pattern matches no record; it takes a pattern such as %s", examplePattern)
+	say(cmd.ErrOrStderr(), "--pattern matches no record that was read; it takes a pattern such as "+examplePattern)
+	if cmd.Name() != "grep" && (err == nil || errors.Is(err, exitNotFound)) {
+		return exitTrouble
+	}
+	return err
 }
 
 var zoneOffset = regexp.MustCompile(`^(?:UTC)?([+-](?:0\d|1[0-4])):?([0-5]\d)?$`)

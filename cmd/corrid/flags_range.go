@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,19 +32,45 @@ type period struct {
 
 func (f *rangeFlags) period(format record.Options) (p period, err error) {
 	if p.zone = format.Zone; f.zone != "" {
-		if p.zone, err = record.ParseZone(f.zone); err != nil {
+		if p.zone, err = parseZone(f.zone); err != nil {
 			return p, fmt.Errorf("--show-tz: %w", err)
 		}
 	}
 	calendar := record.Calendar{Zone: p.zone, Order: format.DateOrder, Written: time.Now()}
-	if p.since, err = calendar.ParseBound(f.since); err != nil {
+	if p.since, err = parseBound(calendar, f.since); err != nil {
 		return p, fmt.Errorf("--since: %w", err)
 	}
-	if p.until, err = calendar.ParseBound(f.until); err != nil {
+	if p.until, err = parseBound(calendar, f.until); err != nil {
 		return p, fmt.Errorf("--until: %w", err)
 	}
 	if !p.until.IsZero() && p.until.Before(p.since) {
 		return p, errors.New("--until is before --since")
 	}
 	return p, nil
+}
+
+var daysAgo = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+
+// parseBound reads any time that a log may hold, a date, a time of the day of
+// c.Written, or how long before c.Written. For "" it returns zero.
+func parseBound(c record.Calendar, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	days, rest := 0, text
+	if m := daysAgo.FindStringSubmatch(text); m != nil {
+		days, _ = strconv.Atoi(m[1]) // the pattern allows only what fits
+		rest = "0s" + m[2]
+	}
+	if ago, err := time.ParseDuration(rest); err == nil {
+		return c.Written.AddDate(0, 0, -days).Add(-ago.Abs()), nil
+	}
+	today := c.Written.In(cmp.Or(c.Zone, time.UTC)).Format(time.DateOnly)
+	c.Written = c.Written.AddDate(0, 0, 1) // with no year, later today is not last year
+	for _, full := range []string{text, text + " 00:00", today + " " + text} {
+		if t := c.ParseWhole(full); !t.IsZero() {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is not a time such as 2026-03-01T12:00:00Z, 2026-03-01, 13:52, 90m or 2d", text)
 }

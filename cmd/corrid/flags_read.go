@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -15,17 +14,14 @@ import (
 
 // readFlags are those that grep, list and audit share: which logs, of what time, and how to read them.
 type readFlags struct {
-	times     rangeFlags
-	format    formatFlags
-	idPattern string
-	source    sourceFlags
+	times  rangeFlags
+	format formatFlags
+	source sourceFlags
 }
 
 func (f *readFlags) register(cmd *cobra.Command) {
 	f.times.register(cmd)
 	f.format.register(cmd)
-	cmd.Flags().StringVar(&f.idPattern, "id-pattern", "", "a `regexp` whose group is its request's ID")
-	complete(cmd, map[string][]string{"id-pattern": nil})
 	f.source.register(cmd)
 }
 
@@ -33,12 +29,7 @@ func (f *readFlags) parse() (reading tally.Reading, wanted period, err error) {
 	if reading.Format, err = f.format.options(); err != nil {
 		return reading, wanted, err
 	}
-	reading.Naming = story.Naming{Key: reading.Format.Keys.ID}
-	if f.idPattern != "" {
-		if reading.Naming.Pattern, err = regexp.Compile(f.idPattern); err != nil {
-			return reading, wanted, fmt.Errorf(`--id-pattern takes a pattern such as 'TraceID: (\w+)': %w`, err)
-		}
-	}
+	reading.Naming = story.Naming{Key: reading.Format.Keys.ID, Pattern: reading.Format.IDPattern}
 	wanted, err = f.times.period(reading.Format)
 	return reading, wanted, err
 }
@@ -59,7 +50,7 @@ func (f *readFlags) open(cmd *cobra.Command, paths []string, work func(job) erro
 	defer logs.Close()
 	ctx, stop := untilSignal(cmd.Context())
 	defer stop()
-	return work(job{ctx, logs, &interruptible{ctx: ctx, w: cmd.OutOrStdout()}})
+	return f.format.checkPattern(cmd, work(job{ctx, logs, &interruptible{ctx: ctx, w: cmd.OutOrStdout()}}))
 }
 
 // explainIDs says which flags help if the IDs were not where they were sought.

@@ -47,6 +47,14 @@ func (c Calendar) Parse(text string) (time.Time, Assumption) {
 	return s.time, s.assumed
 }
 
+// ParseWhole is Parse for a text that is a time and nothing more.
+func (c Calendar) ParseWhole(text string) time.Time {
+	if _, length := cutTime(text); length < len(text) && !epoch.MatchString(text) {
+		return time.Time{}
+	}
+	return c.read(text).time
+}
+
 func (c Calendar) read(text string) stamp {
 	text = strings.TrimSpace(text)
 	if s := rfc3339(text); !s.time.IsZero() {

@@ -80,7 +80,7 @@ var formats = []struct{ name, line, want string }{
 	{"Gin", `[GIN] 2026/03/01 - 12:00:00 | 200 | GET /X`, "12:00:00|file||200 | GET /X|tags=[GIN]"},
 	{"Spring Boot", `2026-03-01T12:00:00.120Z  INFO 7 --- [pay] [exec-1] [X-00000000000000a1] c.e.Pay : paid`, "12:00:00.12|pay|INFO|paid|pid=7 thread=exec-1 trace_id=X span_id=00000000000000a1 logger=c.e.Pay"},
 	{"Spring Boot 2", `2026-03-01 12:00:00.120 ERROR 7 --- [           main] c.e.Pay      : paid X`, "12:00:00.12|file|ERROR|paid X|pid=7 thread=main logger=c.e.Pay"},
-	{"Spring Boot with IDs of its own", `2026-03-01T12:00:00.120Z  INFO 7 --- [pay] [exec-1] [X,a1,b2] c.e.Pay   : paid`, "12:00:00.12|pay|INFO|paid|pid=7 thread=exec-1 ids=X,a1,b2 logger=c.e.Pay"},
+	{"Spring Boot with IDs of its own", `2026-03-01T12:00:00.120Z  INFO 7 --- [pay] [exec-1] [X,a1,b2] c.e.Pay   : paid`, "12:00:00.12|pay|INFO|paid|pid=7 thread=exec-1 correlation_id=X trace_id=a1 span_id=b2 logger=c.e.Pay"},
 	{"a backspace before the time", "INFO:\t\b2026-03-01 12:00:00,120 pay:27 [X] paid", "12:00:00.12|file|INFO|pay:27 [X] paid|"},
 	{"Python", `2026-03-01 12:00:00,120 INFO pay paid X`, "12:00:00.12|file|INFO|pay paid X|"},
 	{"Python cookbook", `2026-03-01 12:00:00,120 - pay - WARNING - paid X`, "12:00:00.12|file|WARN|pay - WARNING - paid X|"},
@@ -90,7 +90,16 @@ var formats = []struct{ name, line, want string }{
 	{"klog", `I0301 12:00:00.120000       7 pay.go:9] "paid" id="X"`, "12:00:00.12|file|INFO|paid|id=X pid=7 caller=pay.go:9"},
 	{"nginx, Apache", `192.0.2.1 - - [01/Mar/2026:12:00:00 +0000] "GET /pay HTTP/1.1" 200 2 "-" "curl" X`, `12:00:00|file||"GET /pay HTTP/1.1" 200 2 "-" "curl" X|client=192.0.2.1`},
 	{"nginx errors", `2026/03/01 12:00:00 [error] 7#7: *1 refused X`, "12:00:00|file|ERROR|7#7: *1 refused X|"},
-	{"Envoy", `[2026-03-01T12:00:00.120Z] "GET /pay HTTP/1.1" 200 - 0 2 5 4 "-" "curl" "X"`, `12:00:00.12|file||"GET /pay HTTP/1.1" 200 - 0 2 5 4 "-" "curl" "X"|`},
+	{"Envoy", `[2026-03-01T12:00:00.120Z] "GET /pay HTTP/1.1" 200 - 0 2 5 4 "-" "curl" "X"`, `12:00:00.12|file||"GET /pay HTTP/1.1" 200 - 0 2 5 4 "-" "curl" "X"|status=200 duration_ms=5 request_id=X`},
+	{"WebLogic", `####<Mar 1, 2026 6:00:00,120 AM CST> <Error> <HTTP> <node1> <pay> <[ACTIVE] ExecuteThread: '1'> <<WLS Kernel>> <> <a1> <1772366400120> <[rid: 0] > <BEA-101020> <failed>`,
+		"12:00:00.12|file|ERROR|<failed>|subsystem=HTTP host=node1 server=pay thread=[ACTIVE] ExecuteThread: '1' user=WLS Kernel context_id=a1 attributes=[rid: 0]  message_id=BEA-101020"},
+	{"WebLogic's console", `<Mar 1, 2026, 12:00:00,120 PM UTC> <Notice> <Server> <BEA-002613> <up>`, "12:00:00.12|file|NOTICE|<up>|subsystem=Server message_id=BEA-002613"},
+	{"java.util.logging", "Mar 01, 2026 1:00:00\u202fPM a.Pay charge\nSEVERE: declined", "13:00:00|file|ERROR|declined|logger=a.Pay charge"},
+	{"Spring Boot with its name by the trace", `2026-03-01T12:00:00Z  INFO 7 --- [exec-1] [pay-v2,a1,b2] c.e.Pay : paid`, "12:00:00|pay-v2|INFO|paid|pid=7 thread=exec-1 trace_id=a1 span_id=b2 logger=c.e.Pay"},
+	{"a template", `{"@t":"2026-03-01T12:00:00Z","@mt":"{{{N:0.0}}} for {@Who} {Other}","N":2,"Who":"ann"}`, "12:00:00|file|INFO|{2} for ann {Other}|N=2 Who=ann"},
+	{"PSR-3's template", `{"message":"paid {n}","context":{"n":2}}`, "|file||paid 2|context.n=2"},
+	{"a small level of no known schema", `{"level":1,"msg":"paid"}`, "|file|1|paid|"},
+	{"Nextcloud", `{"reqId":"X","level":1,"remoteAddr":"a","message":"paid"}`, "|file|INFO|paid|reqId=X remoteAddr=a"},
 	{"Squid", `1772366400.120 5 192.0.2.1 X`, "12:00:00.12|file||5 192.0.2.1 X|"},
 	{"syslog 3164", `<14>Mar  1 12:00:00 node1 pay[7]: paid X`, "12:00:00|pay|INFO|paid X|host=node1 pid=7"},
 	{"rsyslog around JSON", `2026-03-01T13:00:00.12+01:00 node1 pay: {"level":"error","msg":"paid"}`, "12:00:00.12|pay|ERROR|paid|host=node1"},
@@ -212,7 +221,7 @@ func TestRoles(t *testing.T) {
 		record.Continuation: {
 			"", "\tat a.B.c(B.java:1)", "  2026-03-01 12:00:00 a row", "Caused by: a", "java.lang.IllegalStateException: a",
 			"Traceback (most recent call last):", "ValueError: a", "pay.errors.Declined: a", "CardDeclined: a", "Error: a",
-			"panic: a", "goroutine 1 [running]:", "main.(*T).f(0x1, {0x2})", "main.main", "go.uber.org/zap.(*Logger).Error",
+			" panic: a", "goroutine 1 [running]:", "main.(*T).f(0x1, {0x2})", "main.main", "go.uber.org/zap.(*Logger).Error",
 			"runtime.goexit", "created by main.f", " ---> System.Exception: a", "}", `"a": 1,`, "</a>",
 		},
 	} {
@@ -270,6 +279,14 @@ func TestKeysThatTheUserNames(t *testing.T) {
 			if got, want := describe(*r), "12:00:00|pay|WARN|paid|time=2020-01-01T00:00:00Z"; got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
+		}
+	}
+}
+
+func TestAtLeast(t *testing.T) {
+	for level, want := range map[string]bool{"": true, "AUDIT": true, "DEBUG": false, "DEBUG-4": false, "INFO": true, "ERROR+4": true} {
+		if r := (record.Record{Level: level}); r.AtLeast(record.Info) != want {
+			t.Errorf("%q is at least INFO: want %v", level, want)
 		}
 	}
 }

@@ -202,3 +202,22 @@ func setApart(before, word, after string) bool {
 			strings.HasPrefix(after, ": ") && slices.Contains(dotnetLevels, word))
 	}
 }
+
+// levels are in the order of their severity.
+var levels = []string{Trace, Debug, Info, Notice, Warn, Error, Fatal}
+
+// ParseLevel returns the usual name of a level, and whether it has one.
+func ParseLevel(text string) (level string, known bool) {
+	level = parseLevel(text)
+	return level, slices.Contains(levels, level)
+}
+
+// AtLeast reports whether r is as severe as level, which [ParseLevel] knows. A
+// record with no level, or an unknown one, counts as INFO.
+func (r *Record) AtLeast(level string) bool {
+	own := slices.IndexFunc(levels, func(name string) bool { return strings.HasPrefix(r.Level, name) })
+	if own < 0 {
+		own = slices.Index(levels, Info)
+	}
+	return own >= slices.Index(levels, level)
+}

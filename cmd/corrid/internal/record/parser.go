@@ -61,7 +61,7 @@ func (p *Parser) Records(lines []Line, number int) iter.Seq[*Record] {
 				r.wrap(first.envelope)
 			}
 			if r.Time.IsZero() {
-				r.Beside = beside
+				r.NeighbourTime = beside
 			}
 			r.Source, r.Line, r.Part, r.Service = p.Source, number, part, cmp.Or(r.Service, p.Service)
 			beside, part = r.SortTime(), part+1

@@ -28,9 +28,9 @@ type Record struct {
 
 	// Time is zero if the record has none.
 	Time time.Time
-	// Beside is, for a record with no time, the time of its neighbour in Source.
-	Beside  time.Time
-	Assumed Assumption
+	// NeighbourTime is, for a record with no time, the time of its neighbour in Source.
+	NeighbourTime time.Time
+	Assumed       Assumption
 	// Precision is what the last digit of Time counted.
 	Precision time.Duration
 	// AtStart means that Time is when the work that the record tells of began,
@@ -67,7 +67,7 @@ func (r *Record) Clone() *Record {
 // SortTime returns the time that gives the record its place, or else zero.
 func (r *Record) SortTime() time.Time {
 	if r.Time.IsZero() {
-		return r.Beside
+		return r.NeighbourTime
 	}
 	return r.Time
 }

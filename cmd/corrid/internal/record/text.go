@@ -26,8 +26,8 @@ func header(pattern string) *regexp.Regexp { return compileAnchored(pattern)[0] 
 var textFormats = []textFormat{
 	{"zap console", "\t", header(`(?P<time>[\d][^\t]+)\t(?P<level>[A-Za-z]+)\t(?:(?:(?P<logger>[^\t]+)\t)?(?P<caller>[^\t ]+:\d+)\t)?`)},
 	{"Spring Boot", " --- ", header(`(?P<time>\d\S+(?: \S+)?) +(?P<level>[A-Z]+) (?:\[(?P<service>[^,\]]*),(?P<trace_id>\w*),[^\]]*\] )?(?P<pid>\d+) --- ` +
-		`(?:\[(?P<service>[^\]]*)\] )?\[ *(?P<thread>[^\]]*)\] ` +
-		`(?:\[(?: *|(?P<trace_id>[^\],]+)-(?P<span_id>\w+)|(?P<ids>[^\]]*))\] )?(?P<logger>\S+) +: `)},
+		`(?:\[(?P<service>[^\]]*)\] )?\[ *(?P<thread>[^\],]{0,40})\] ` +
+		`(?:\[(?: *|(?P<trace_id>[^\],]+)-(?P<span_id>\w+)|(?P<owner>[^\],]*),(?P<trace_id>\w*),(?P<span_id>\w*)|(?P<ids>[^\]]*))\] )?(?P<logger>\S+) +: `)},
 	{"WebLogic", "> <", header(`(?:####)?<(?P<time>[^>]+)> <(?P<level>[A-Za-z]+)> <(?P<subsystem>[^>]*)> ` +
 		`(?:<(?P<host>[^>]*)> <(?P<server>[^>]*)> <(?P<thread>.*?)> <<?(?P<user>[^>]*)>>? <(?P<transaction>[^>]*)> <(?P<context_id>[^>]*)> ` +
 		`<(?P<time>\d{13})> (?:<(?P<attributes>\[.*?)> )?)?(?:<(?P<message_id>[A-Z]+-\d+)> )?`)},
@@ -99,6 +99,12 @@ func (p *Parser) fromHeader(parts Fields) Record {
 			r.Level = syslogLevel(part.Value)
 		case "service":
 			r.Service = part.Value
+		case "owner": // before Spring's trace and span comes a correlation ID, or the application's name
+			if r.Service == "" && !severalDigits.MatchString(part.Value) {
+				r.Service = part.Value
+			} else if part.Value != r.Service {
+				r.Fields = append(r.Fields, Field{"correlation_id", part.Value})
+			}
 		case "data":
 			r.Fields = append(r.Fields, syslogData(part.Value)...)
 		default:
@@ -109,6 +115,7 @@ func (p *Parser) fromHeader(parts Fields) Record {
 }
 
 var (
+	severalDigits  = regexp.MustCompile(`\d.*\d.*\d`)
 	syslogParam    = regexp.MustCompile(`([^\s="\]]+)="((?:[^"\\]|\\.)*)"`)
 	syslogUnescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\]`, `]`)
 )

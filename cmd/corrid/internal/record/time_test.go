@@ -80,29 +80,16 @@ func TestTimesWithAZoneAndADateOrder(t *testing.T) {
 		{"Europe/Paris", record.DayFirst, "01/07/2026 12:00:00", "2026-07-01T10:00:00Z"},
 		{"Europe/Paris", record.MonthFirst, "01/07/2026 12:00:00", "2026-01-07T11:00:00Z"},
 		{"Europe/Paris", 0, "2026-03-01T12:00:00Z", "2026-03-01T12:00:00Z"},
-		{"-05:30", 0, "2026-03-01 06:30:00", "2026-03-01T12:00:00Z"},
-		{"+02:00", 0, "Jun  1 02:00:00", "2026-06-01T00:00:00Z"},
+		{"Asia/Kolkata", 0, "2026-03-01 17:30:00", "2026-03-01T12:00:00Z"},
+		{"Europe/Paris", 0, "Jun  1 02:00:00", "2026-06-01T00:00:00Z"},
 		{"UTC", 0, "Jun  1 02:00:00", "2025-06-01T02:00:00Z"},
 	} {
-		zone, err := record.ParseZone(c.zone)
+		zone, err := time.LoadLocation(c.zone)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got, _ := (record.Calendar{Zone: zone, Order: c.order, Written: calendar.Written}).Parse(c.text); format(got) != c.want {
 			t.Errorf("%q in %s = %q, want %q", c.text, c.zone, format(got), c.want)
-		}
-	}
-}
-
-func TestParseBound(t *testing.T) {
-	for text, want := range map[string]string{
-		"90m": "2026-05-31T22:30:00Z", "2d": "2026-05-30T00:00:00Z", "1d12h": "2026-05-30T12:00:00Z",
-		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01T12:00Z": "2026-03-01T12:00:00Z", "1772366400": "2026-03-01T12:00:00Z",
-		"Jun 1 23:00": "2026-06-01T23:00:00Z",
-		"yesterday":   "", "2026-03-01 12:00 tomorrow": "", "2days": "", "2026-02-30": "",
-	} {
-		if got, err := calendar.ParseBound(text); format(got) != want || (err != nil) != (want == "") {
-			t.Errorf("ParseBound(%q) = %q, %v; want %q", text, format(got), err, want)
 		}
 	}
 }

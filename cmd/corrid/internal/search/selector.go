@@ -263,8 +263,8 @@ func (s *selector) showBehind() {
 }
 
 func (s *selector) show(p *assemble.Passage, r *record.Record, isContext bool) {
-	if r.Time.IsZero() && r.Beside.IsZero() {
-		r.Beside = s.decoder.Neighbour(p)
+	if r.Time.IsZero() && r.NeighbourTime.IsZero() {
+		r.NeighbourTime = s.decoder.Neighbour(p)
 	}
 	r.Context, s.passage = isContext, p
 	s.emit(r)

@@ -209,7 +209,7 @@ func (t *tail) reread() {
 }
 
 func (t *tail) update(r *openRecord, grown *record.Record) {
-	grown.Context, grown.Beside = r.Context, r.Beside
+	grown.Context, grown.NeighbourTime = r.Context, r.NeighbourTime
 	before := r.Raw
 	if r.Record = grown.Clone(); !r.shown {
 		return

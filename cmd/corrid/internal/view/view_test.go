@@ -83,7 +83,7 @@ func story() []record.Record {
 		event(40, "gateway", "WARN", "failed", "hop_id=a"),
 		event(41, "proxy", "", "saw "+id),
 	}
-	records[4].Time, records[4].Beside, records[4].Detail = time.Time{}, records[3].Time, []string{"more"}
+	records[4].Time, records[4].NeighbourTime, records[4].Detail = time.Time{}, records[3].Time, []string{"more"}
 	return records
 }
 

@@ -29,6 +29,8 @@ type entry struct {
 	role             record.Role
 	time             time.Time
 	hasRole, hasTime bool
+	// before and after say where a limit has cut the record that the entry starts.
+	before, after string
 	// members, for the brace that opens an event in a pretty-printed export, is
 	// what the export gives beside its list, as an object.
 	members string

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,13 @@ const (
 	maxPlain = 200
 	// maxEntries is how many lines a record may have in all.
 	maxEntries = 50_000
+)
+
+// These say which limit has cut a record.
+var (
+	cutLong        = fmt.Sprintf("the record has over %d lines", maxEntries)
+	cutPlain       = fmt.Sprintf("the record has over %d lines of plain text", maxPlain)
+	cutInterleaved = fmt.Sprintf("its stream is silent for the %d lines before", maxInterleaved)
 )
 
 // A group is the entries of one record, in order.
@@ -37,7 +45,7 @@ func (t *text) headOf(e *entry) *entry {
 	earliest := e
 	for at, n := e, 0; at != nil && len(plain) <= maxPlain; at, n = t.previous(at), n+1 {
 		if n == maxEntries { // a record that started this far back would end at e, and so would the next hit's
-			earliest = e
+			earliest, e.before = e, cutLong
 			break
 		}
 		switch role := t.roleOf(at); {
@@ -65,10 +73,21 @@ func (t *text) groupFrom(head *entry) group {
 	if strings.TrimSpace(head.Text) == "{" {
 		t.roleOf(head) // which finds out whether it opens an event
 	}
-	for e := t.next(head, head.Stream); e != nil && len(g) < maxEntries; e = t.next(e, head.Stream) {
-		if role := t.roleOf(e); role == record.Plain && plain < maxPlain && t.accepts(head, e) {
+	if head.Stream != "" && head.first.number > maxInterleaved && t.roleOf(head) == record.Continuation && t.previous(head) == nil {
+		head.before = cutInterleaved
+	}
+	for e := t.next(head, head.Stream); e != nil; e = t.next(e, head.Stream) {
+		if role := t.roleOf(e); role == record.Plain && t.accepts(head, e) {
 			plain++
 		} else if role != record.Continuation {
+			break
+		}
+		if plain > maxPlain {
+			head.after = cutPlain
+			break
+		}
+		if len(g) == maxEntries {
+			head.after = cutLong
 			break
 		}
 		if g = append(g, e); closes(head, e) {
@@ -100,6 +119,16 @@ func (t *text) startsRecord(l *line) bool {
 		return t.previous(e) == nil
 	}
 	return t.headOf(e).first.number == l.number
+}
+
+// noteCuts makes r, which was read from g, say where a limit has cut it.
+func (g group) noteCuts(r *record.Record) {
+	if why := g[0].before; why != "" {
+		r.Cut, r.Detail = true, append(r.Detail, "[corrid: the start of this record is cut off: "+why+"]")
+	}
+	if why := g[0].after; why != "" {
+		r.Cut, r.Detail = true, append(r.Detail, fmt.Sprintf("[corrid: cut after line %d: %s]", g.last().last.number, why))
+	}
 }
 
 func (g group) last() *entry { return g[len(g)-1] }

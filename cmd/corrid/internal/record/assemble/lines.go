@@ -218,6 +218,7 @@ func (d *lines) Records(p *Passage) iter.Seq[*record.Record] {
 			return
 		}
 		for r := range d.parser.Records(d.groupOf(p).lines(), p.Line) {
+			p.group.noteCuts(r)
 			if r.Offset = p.Offset; !yield(r) {
 				return
 			}

@@ -10,7 +10,7 @@ import (
 // The encoding lives only as long as the process, so decoding checks nothing.
 
 func appendRecord(b []byte, r *record.Record) []byte {
-	b = appendTime(appendTime(b, r.Time), r.Beside)
+	b = appendTime(appendTime(b, r.Time), r.NeighbourTime)
 	flags := int(r.Assumed) << 3
 	if r.Cut {
 		flags += 4
@@ -53,7 +53,7 @@ func appendText(b []byte, text string) []byte {
 type encoded string
 
 func (e *encoded) record() record.Record {
-	r := record.Record{Time: e.time(), Beside: e.time()}
+	r := record.Record{Time: e.time(), NeighbourTime: e.time()}
 	flags := e.number()
 	r.Assumed, r.Cut, r.AtStart, r.Context = record.Assumption(flags>>3), flags&4 != 0, flags&2 != 0, flags&1 != 0
 	r.Line, r.Part = int(e.number()), int(e.number())

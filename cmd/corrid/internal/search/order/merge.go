@@ -114,7 +114,7 @@ func (c *cursor) advance() bool {
 		return false
 	}
 	if c.beside != nil {
-		c.record.Beside, c.key.time = *c.beside, *c.beside
+		c.record.NeighbourTime, c.key.time = *c.beside, *c.beside
 	}
 	return true
 }

@@ -110,7 +110,7 @@ func (s *Store) NewWriter() *Writer { return &Writer{store: s} }
 // Add keeps a copy of r. If r has no place in time, it gets that of the record before.
 func (w *Writer) Add(r *record.Record) {
 	if r.SortTime().IsZero() {
-		r.Beside = w.last
+		r.NeighbourTime = w.last
 	}
 	if w.last = r.SortTime(); w.last.IsZero() {
 		if w.leading.add(r) {
