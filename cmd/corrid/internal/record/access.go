@@ -70,7 +70,6 @@ func (rd *Reader) readAccess(r *Record, f *Facts, text string) {
 	case strings.HasPrefix(text, "REPORT RequestId: "): // Lambda's end of an invocation
 		f.Access = true
 		if _, outcome, ok := strings.Cut(text, "Status: "); ok && !strings.HasPrefix(outcome, "success") {
-			rd.suggest(KeyStatus, "500")
 			rd.suggest(KeyError, strings.Join(strings.Fields(outcome), " "))
 		}
 		return
@@ -81,18 +80,23 @@ func (rd *Reader) readAccess(r *Record, f *Facts, text string) {
 	if request >= 0 && status >= 0 {
 		first = min(request, status)
 	}
-	rd.readAfter(r, f, words[first+1:])
+	rd.readAfter(r, f, words[first:])
 }
 
-// readAfter finds a duration and an ID in the words that follow a request or its status.
+// readAfter finds a duration and an ID in the words that follow the first,
+// which is a request or its status.
 func (rd *Reader) readAfter(r *Record, f *Facts, words []word) {
 	timed := f.Timed
-	for i, w := range words {
+	for i, w := range words[1:] {
+		before := words[i]
+		// A phrase in quotes of its own, such as a user agent, is the client's text.
+		if w.quotes%2 == 1 && w.quotes != words[0].quotes && (before.quotes == w.quotes || i+2 < len(words) && words[i+2].quotes == w.quotes) {
+			continue
+		}
 		if _, length := cutDuration(w.onward); length > 0 && !timed {
-			rd.offerDuration(r, f, &keyRule{rank: lastRank}, Field{Value: w.onward[:length]})
+			rd.offerDuration(r, f, &keyRule{rank: lastRank}, Field{Value: w.onward[:length]}, false)
 			timed = true
 		}
-		before := words[max(0, i-1)]
 		labelled := i > 0 && isPlainWord(before.text) && units[before.text] == 0 && before.onward[len(before.text)] != '"'
 		if !rd.named() && !labelled {
 			rd.suggestID(w.text, "")
@@ -105,7 +109,8 @@ func (rd *Reader) readAfter(r *Record, f *Facts, words []word) {
 func findStatus(words []word, request int) int {
 	isStatus := func(i int) bool {
 		_, isTime := cutDuration(words[i].onward)
-		return len(words[i].text) == 3 && httpStatus(words[i].text) != "" && isTime == 0 && !strings.HasPrefix(words[i].onward[3:], " bytes")
+		return len(words[i].text) == 3 && httpStatus(words[i].text) != "" && isTime == 0 &&
+			(i+1 == len(words) || words[i].onward[3] != ' ' || !isPlural(words[i+1].text))
 	}
 	if request < 0 {
 		for i := 1; i+1 < len(words); i++ {
@@ -136,13 +141,16 @@ type word struct {
 	text string
 	// onward is the line from the word on.
 	onward string
+	// quotes is how many double quotes come before it.
+	quotes int
 }
 
 // splitWords appends the words of line, as many as there is room for.
 func splitWords(words []word, line string) []word {
 	const breaks = " \t|\"'()[],;"
-	for len(words) < cap(words) {
-		if line = strings.TrimLeft(line, breaks); line == "" {
+	for quotes := 0; len(words) < cap(words); {
+		rest := strings.TrimLeft(line, breaks)
+		if quotes, line = quotes+strings.Count(line[:len(line)-len(rest)], `"`), rest; line == "" {
 			break
 		}
 		end := strings.IndexAny(line, breaks)
@@ -153,11 +161,16 @@ func splitWords(words []word, line string) []word {
 			end = len(line)
 		}
 		if text := strings.TrimRight(line[:end], ":.,']"); text != "" {
-			words = append(words, word{text, line})
+			words = append(words, word{text, line, quotes})
 		}
 		line = line[end:]
 	}
 	return words
+}
+
+// isPlural reports whether a number before word counts things, as in "500 rows".
+func isPlural(word string) bool {
+	return len(word) > 3 && consistsOf(word, lowers) && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us")
 }
 
 func isPlainWord(word string) bool {

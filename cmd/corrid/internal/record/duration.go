@@ -49,11 +49,11 @@ var schemaUnits = []struct {
 	}},
 }
 
-func schemaUnit(field Field, fields Fields) time.Duration {
+func schemaUnit(field Field, r *Record) time.Duration {
 	for i := range schemaUnits {
 		schema := &schemaUnits[i]
 		if outer, ok := strings.CutSuffix(field.Key, schema.key); ok && (outer == "" || outer[len(outer)-1] == '.') &&
-			(schema.marks == nil || fields.has(schema.marks...)) {
+			(schema.marks == nil || r.Value(schema.marks...) != "") {
 			return schema.unit
 		}
 	}
@@ -66,7 +66,7 @@ func schemaUnit(field Field, fields Fields) time.Duration {
 
 // offerDuration takes the duration in a field if it is the best so far. One that
 // is known is better than one that lacks a unit, unless the user named that.
-func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field) {
+func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field, again bool) {
 	took, length := cutDuration(field.Value)
 	known := length == len(field.Value)
 	if !known {
@@ -76,7 +76,7 @@ func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field)
 		}
 		unit := rule.unit
 		if unit == 0 && (rd.DurationUnit == 0 || rule.rank != 0) && len(r.Fields) < lastRank {
-			unit = schemaUnit(field, r.Fields)
+			unit = schemaUnit(field, r)
 		}
 		if unit == 0 {
 			unit = rd.DurationUnit
@@ -89,7 +89,7 @@ func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field)
 	if !known && rank != 0 {
 		rank += lastRank * lastRank
 	}
-	if best := &rd.found[KeyDuration]; !rd.has(KeyDuration) || rank <= best.rank {
+	if best := &rd.found[KeyDuration]; !rd.has(KeyDuration) || rank < best.rank || again && rank == best.rank {
 		best.rank, rd.have = rank, rd.have|1<<KeyDuration
 		if f.Duration, f.Timed, f.Unitless = took, known, ""; !known {
 			f.Unitless = field.Key

@@ -56,7 +56,7 @@ func (rd *Reader) Read(r *Record, f *Facts) {
 	case f.Kind != "" && r.Level != "":
 		f.Failed = r.Failed()
 	case f.Access && !f.Panic:
-		f.Failed = StatusFails(f.Status) || r.Failed() && (f.Status == "" || f.Status == noResponse)
+		f.Failed = StatusFails(f.Status) || r.Failed() && f.Status == noResponse || f.Status == "" && (r.Failed() || f.Error != "")
 	default:
 		f.Failed = r.Failed() || f.Panic || StatusFails(f.Status) || r.Level == "" && f.Error != ""
 	}
@@ -93,7 +93,7 @@ func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again b
 	case isEmpty(field.Value) || field.Value == "-":
 		return
 	case m == KeyDuration:
-		rd.offerDuration(r, f, rule, field)
+		rd.offerDuration(r, f, rule, field, again)
 		return
 	case m == KeyStatus && !mayBeStatus(field.Value), m == KeyPath && !isTarget(field.Value),
 		(m == KeyError || m == KeySpanID || m == KeyParentSpanID) && isNothing(field.Value):
@@ -189,7 +189,7 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 	if f.Operation != "" && strings.HasPrefix(r.Message, "still running") {
 		f.Running, f.Kind = true, ""
 		if age, ok := r.Field("agems"); ok {
-			rd.offerDuration(r, f, &keyRule{unit: time.Millisecond}, Field{Value: age})
+			rd.offerDuration(r, f, &keyRule{unit: time.Millisecond}, Field{Value: age}, true)
 		}
 	}
 	if method, target, ok := strings.Cut(rd.value(KeyRequestLine), " "); ok && isMethod(method) {

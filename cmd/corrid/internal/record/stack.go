@@ -72,8 +72,8 @@ func cutRepeatedHeader(line, previous string) (body string, ok bool) {
 		case isFrame(body),
 			strings.HasPrefix(body, "    ") && (strings.HasPrefix(before, `  File "`) || indented && consistsOf(body, " ~^")),
 			inPython && afterTraceback.MatchString(body) && (strings.Contains(body, ": ") || thrown.MatchString(body)),
-			strings.TrimSpace(body) == "" && (isFrame(before) || thrown.MatchString(before)),
-			sameTime && thrown.MatchString(body) && !thrown.MatchString(before) && (strings.TrimSpace(before) == "" || at == shared && line[at-2] == ':'):
+			strings.TrimSpace(body) == "",
+			(strings.TrimSpace(before) == "" || sameTime && at == shared && line[at-2] == ':') && thrown.MatchString(body) && !thrown.MatchString(before):
 			return body, true
 		}
 	}

@@ -43,7 +43,7 @@ func better(inner, outer stamp) stamp {
 		return stamp{assumed: inner.assumed | outer.assumed}
 	case inner.time.IsZero():
 		return outer
-	case outer.time.IsZero(), inner.refines(outer):
+	case outer.time.IsZero(), inner.refines(outer), inner.atStart && inner.assumed == 0:
 		return inner
 	case outer.assumed&NoYear == 0 || inner.assumed&NoYear != 0:
 		return outer
