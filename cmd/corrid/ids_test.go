@@ -92,13 +92,16 @@ func TestNewMintsWhatInspectReads(t *testing.T) {
 		case "uuidv3", "uuidv5", "uuidv8":
 			args, count = []string{"new", "--scheme", scheme, "--name", "order-17"}, 1
 		}
+		if strings.Contains(scheme, "flake") {
+			if stdout, stderr, code := runIDCommand(t, args...); code != 2 || stdout != "" || !strings.Contains(stderr, "--worker 7") {
+				t.Errorf("%q gave exit code %d and %q", args, code, stdout+stderr)
+			}
+			args = append(args, "--worker", "7")
+		}
 		stdout, stderr, code := runIDCommand(t, args...)
 		ids := slices.Compact(slices.Sorted(strings.FieldsSeq(stdout)))
 		if code != 0 || len(ids) != count {
 			t.Fatalf("%q gave %d distinct IDs and exit code %d: %s", args, len(ids), code, stderr)
-		}
-		if warned := strings.Contains(stderr, "--worker"); warned != strings.Contains(scheme, "flake") {
-			t.Errorf("%q warned %q", args, stderr)
 		}
 		if got := inspectJSON(t, "--", ids[0])["scheme"]; got != scheme {
 			t.Errorf("a new %s, %s, is detected as %v", scheme, ids[0], got)

@@ -32,7 +32,7 @@ func newNewCommand() *cobra.Command {
 			if cmd.Flags().Changed("worker") {
 				order.Worker = &worker
 			}
-			return order.Mint(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return order.Mint(cmd.Context(), cmd.OutOrStdout())
 		},
 	}
 	addSchemeFlag(cmd, &order.Scheme, "ulid", "the `scheme` to mint")
@@ -41,7 +41,7 @@ func newNewCommand() *cobra.Command {
 	flags.BoolVar(&order.Monotonic, "monotonic", false, "mint ULIDs that sort in the order printed")
 	flags.StringVar(&order.Name, "name", "", "the `text` to compute a uuidv3, uuidv5 or uuidv8 from")
 	flags.StringVar(&order.Namespace, "namespace", "", "the `namespace` of --name: dns (the default), url, oid, x500 or a UUID")
-	flags.Int64Var(&worker, "worker", 0, "a Snowflake worker `number` that nothing else is using (default: from the host and process)")
+	flags.Int64Var(&worker, "worker", 0, "a worker `number` that nothing else is using, which Snowflake schemes need")
 	flags.StringArrayVar(&order.Labels, "label", nil, "put this `text` and a slash in front of each ID; may be repeated")
 	return cmd
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"maps"
 	"os"
@@ -70,17 +69,17 @@ type Order struct {
 	Count           int
 	Monotonic       bool
 	Name, Namespace string
-	Worker          *int64 // nil to pick one
+	Worker          *int64 // nil if none was given
 	Labels          []string
 }
 
-// Mint writes the IDs to out, one a line, and any warning to warnings.
-func (o Order) Mint(ctx context.Context, out, warnings io.Writer) error {
+// Mint writes the IDs to out, one a line.
+func (o Order) Mint(ctx context.Context, out io.Writer) error {
 	o.Scheme = strings.ToLower(o.Scheme)
 	if err := o.check(); err != nil {
 		return err
 	}
-	g, err := o.generator(ctx, warnings)
+	g, err := o.generator(ctx)
 	if err != nil {
 		return err
 	}
@@ -110,7 +109,7 @@ func (o Order) check() error {
 		return err
 	}
 	_, isDerived := derived[o.Scheme]
-	_, isSnowflake := layouts[o.Scheme]
+	layout, isSnowflake := layouts[o.Scheme]
 	switch {
 	case o.Scheme == mist:
 		return errors.New("mist needs a counter in Redis or SQL, so only the library mints it")
@@ -120,6 +119,8 @@ func (o Order) check() error {
 		return errors.New("--monotonic is only for ulid")
 	case o.Worker != nil && !isSnowflake:
 		return errors.New("--worker is only for the snowflake schemes and sonyflake")
+	case o.Worker == nil && isSnowflake:
+		return fmt.Errorf("%s repeats IDs unless each minter has its own worker number; give one from 0 to %d that nothing else is using, such as --worker 7", o.Scheme, int64(1)<<layout.WorkerBits-1)
 	case !isDerived && o.Name+o.Namespace != "":
 		return errors.New("--name and --namespace are only for uuidv3, uuidv5 and uuidv8")
 	case isDerived && o.Name == "":
@@ -130,13 +131,8 @@ func (o Order) check() error {
 	return nil
 }
 
-func (o Order) generator(ctx context.Context, warnings io.Writer) (idgen.Generator, error) {
+func (o Order) generator(ctx context.Context) (idgen.Generator, error) {
 	if layout, ok := layouts[o.Scheme]; ok {
-		if o.Worker == nil {
-			worker := pickWorker(layout)
-			o.Worker = &worker
-			fmt.Fprintf(warnings, "corrid: using worker number %d; give --worker if anything else mints in this layout\n", *o.Worker)
-		}
 		return snowflake.New(ctx, layout, snowflake.Static(*o.Worker))
 	}
 	if deriver, ok := derived[o.Scheme]; ok {
@@ -150,13 +146,6 @@ func (o Order) generator(ctx context.Context, warnings io.Writer) (idgen.Generat
 		return idgen.MonotonicULID(), nil
 	}
 	return plain[o.Scheme](), nil
-}
-
-// pickWorker tends to keep apart the runs on one host, and runs in containers
-// that all have the same process ID.
-func pickWorker(layout snowflake.Layout) int64 {
-	host, _ := os.Hostname()
-	return (int64(crc32.ChecksumIEEE([]byte(host))) + int64(os.Getpid())) % (1 << layout.WorkerBits)
 }
 
 func parseNamespace(text string) (uuid.UUID, error) {
