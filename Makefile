@@ -29,7 +29,7 @@ floor: ## Test the library with its oldest supported dependencies, and FLOOR_GO=
 	cd fibermw && GOWORK=off go test -count=1 ./... # Fiber v3 needs a later Go
 
 arm64: ## Test the NEON scanner under qemu-aarch64
-	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -exec qemu-aarch64 ./cmd/corrid/internal/search/match ./cmd/corrid/internal/query/scan
+	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -exec qemu-aarch64 ./cmd/corrid/internal/search/match ./cmd/corrid/internal/search/scan
 
 lint: bin/golangci-lint ## Build, vet and lint every module
 	go build work && go vet work && go vet -tags purego ./cmd/...

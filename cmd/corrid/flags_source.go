@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
+	"github.com/corrid/corrid/cmd/corrid/internal/index"
 	"github.com/corrid/corrid/cmd/corrid/internal/opensearch"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
@@ -15,10 +17,14 @@ import (
 const defaultTimeField = "@timestamp"
 
 // sourceFlags say where the logs are.
-type sourceFlags struct{ cluster opensearch.Config }
+type sourceFlags struct {
+	cluster  opensearch.Config
+	fullScan bool
+}
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.BoolVar(&f.fullScan, "full-scan", false, "read everything, whatever corrid index says")
 	flags.StringVar(&f.cluster.URL, "opensearch", "", "search the OpenSearch or Elasticsearch at `URL`")
 	flags.StringVar(&f.cluster.Pattern, "index", "", "the `pattern` of the indices to search")
 	flags.StringSliceVar(&f.cluster.Fields, "field", nil, "look only in the index's fields with these `names`")
@@ -39,10 +45,11 @@ func (f *sourceFlags) open(cmd *cobra.Command, paths []string) (source.Source, e
 		return nil, err
 	}
 	if !f.remote() {
-		if len(paths) == 0 {
-			paths = []string{source.Stdin}
+		logs := files.New(orStdin(paths), cmd.InOrStdin())
+		if dir, err := index.DefaultDir(); err == nil && !f.fullScan {
+			return index.Use(dir, logs), nil
 		}
-		return source.NewFiles(paths, cmd.InOrStdin()), nil
+		return logs, nil
 	}
 	c.Credentials = opensearch.Credentials{
 		APIKey:   os.Getenv("CORRID_OPENSEARCH_API_KEY"),
@@ -50,17 +57,24 @@ func (f *sourceFlags) open(cmd *cobra.Command, paths []string) (source.Source, e
 		Username: os.Getenv("CORRID_OPENSEARCH_USERNAME"),
 		Password: os.Getenv("CORRID_OPENSEARCH_PASSWORD"),
 	}
-	index, err := opensearch.New(*c)
+	cluster, err := opensearch.New(*c)
 	if err != nil {
 		return nil, err
 	}
-	return index, nil
+	return cluster, nil
+}
+
+func orStdin(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{source.Stdin}
+	}
+	return paths
 }
 
 // hint tells a user who would have to type the logs so, and reports whether it did.
 func (f *sourceFlags) hint(cmd *cobra.Command, paths []string) bool {
 	stdin, _ := cmd.InOrStdin().(io.Writer)
-	typing := !f.remote() && (len(paths) == 0 || slices.Contains(paths, source.Stdin)) && isTerminal(stdin)
+	typing := !f.remote() && slices.Contains(orStdin(paths), source.Stdin) && isTerminal(stdin)
 	if typing {
 		say(cmd.ErrOrStderr(), "reading standard input; name a file or a directory to search that instead")
 	}
@@ -72,5 +86,5 @@ func (f *sourceFlags) showProgress(cmd *cobra.Command, paths []string, logs sour
 	if f.hint(cmd, paths) || !isTerminal(cmd.ErrOrStderr()) {
 		return func() {}
 	}
-	return view.ShowProgress(cmd.ErrOrStderr(), logs.Progress)
+	return view.ShowProgress(cmd.ErrOrStderr(), "searching", view.Progress(logs))
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/follow"
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
-	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
@@ -85,8 +85,7 @@ func newGrepCommand() *cobra.Command {
 // grepFlags are the flags of grep: its own, and those of each stage.
 type grepFlags struct {
 	readFlags
-	view     viewFlags
-	fullScan fullScanFlag
+	view viewFlags
 
 	ids                    []string
 	matching               match.Options
@@ -107,7 +106,6 @@ func (f *grepFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.matching.Substring, "substring", false, "also find the ID inside longer words")
 	flags.BoolVar(&f.matching.Exact, "exact", false, "skip the ID's other spellings")
 	complete(cmd, map[string][]string{"id": nil, "after-context": nil, "before-context": nil, "context": nil})
-	f.fullScan.register(cmd)
 	f.readFlags.register(cmd)
 }
 
@@ -162,18 +160,21 @@ func runGrep(cmd *cobra.Command, flags *grepFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		summary := report.Summary()
+		summary := view.Summary(&report)
 		if options.Selection.Omitted > 0 {
 			summary += "; " + options.Selection.String()
 		}
 		say(cmd.ErrOrStderr(), summary)
+		if report.Hits == 0 && report.OutOfRangeNoZone > 0 && query.Format.Zone == nil {
+			return errors.New(view.ZoneDoubt)
+		}
 		return exitFor(&report, report.Hits > 0)
 	})
 }
 
 func (f *grepFlags) searchOnce(cmd *cobra.Command, paths []string, j job, query *search.Search, options view.Options) (search.Report, error) {
 	endProgress := f.source.showProgress(cmd, paths, j.logs)
-	records, report, err := query.Run(j.ctx, f.fullScan.apply(j.logs, query.Format))
+	records, report, err := query.Run(j.ctx, j.logs)
 	if endProgress(); err != nil {
 		return report, errInterrupted
 	}
@@ -187,11 +188,12 @@ func (f *grepFlags) searchOnce(cmd *cobra.Command, paths []string, j job, query 
 var errShownAll = errors.New("no more records are wanted")
 
 func (f *grepFlags) keepSearching(cmd *cobra.Command, paths []string, j job, query *search.Search, options view.Options) (search.Report, error) {
-	files, _ := j.logs.(*source.Files) // check has refused a cluster
+	watcher := follow.New(orStdin(paths), cmd.InOrStdin())
+	defer watcher.Close()
 	j.out.grace = followGrace
 	f.source.hint(cmd, paths)
 	output := f.view.open(j.out, options)
-	report, err := query.Follow(j.ctx, files, func(update search.Update) error {
+	report, err := query.Follow(j.ctx, watcher, func(update search.Update) error {
 		for _, problem := range update.Problems {
 			say(cmd.ErrOrStderr(), problem.Error())
 		}

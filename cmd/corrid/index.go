@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/index"
-	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
@@ -50,7 +52,7 @@ func newIndexCommand() *cobra.Command {
 			if err := refuse(
 				rule{status && (prune || len(paths) > 0), "--status shows the whole index, and takes no PATH or --prune"},
 				rule{!status && !prune && len(paths) == 0, "index needs a file or a directory (see corrid index --help)"},
-				rule{!source.NewFiles(paths, nil).Rereadable(), "a pipe cannot be indexed; name a file or a directory"},
+				rule{slices.ContainsFunc(paths, isPipe), "a pipe cannot be indexed; name a file or a directory"},
 			); err != nil {
 				return err
 			}
@@ -67,6 +69,11 @@ func newIndexCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&status, "status", false, "show what the index holds")
 	cmd.Flags().BoolVar(&prune, "prune", false, "drop the entries of files that are gone or rewritten")
 	return cmd
+}
+
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return path == source.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 func updateIndex(cmd *cobra.Command, dir string, paths []string, prune bool) error {
@@ -87,7 +94,7 @@ func updateIndex(cmd *cobra.Command, dir string, paths []string, prune bool) err
 
 	var parts []string
 	if len(paths) > 0 {
-		parts = append(parts, fmt.Sprintf("indexed %s of new text in %s", source.ByteSize(result.Read), view.Plural(result.Indexed, "file")))
+		parts = append(parts, fmt.Sprintf("indexed %s of new text in %s", view.ByteSize(result.Read), view.Plural(result.Indexed, "file")))
 	}
 	if result.Unchanged > 0 {
 		parts = append(parts, view.Plural(result.Unchanged, "file")+" unchanged")
@@ -112,12 +119,12 @@ func updateIndex(cmd *cobra.Command, dir string, paths []string, prune bool) err
 }
 
 func addToIndex(ctx context.Context, stderr io.Writer, w *index.Writer, paths []string) (index.Result, error) {
-	files := source.NewFiles(paths, nil)
-	defer files.Close()
+	logs := files.New(paths, nil)
+	defer logs.Close()
 	if isTerminal(stderr) {
-		defer view.ShowProgressOf(stderr, "indexing", files.Progress)()
+		defer view.ShowProgress(stderr, "indexing", view.Progress(logs))()
 	}
-	return w.Update(ctx, files, index.BlockSize)
+	return w.Update(ctx, logs, index.BlockSize)
 }
 
 func showIndex(cmd *cobra.Command, dir string) error {
@@ -131,28 +138,12 @@ func showIndex(cmd *cobra.Command, dir string) error {
 	}
 	var text, size int64
 	for _, l := range all {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", l.State, source.ByteSize(l.Text), source.ByteSize(l.Size), view.Safe(l.Path))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", l.State, view.ByteSize(l.Text), view.ByteSize(l.Size), view.Safe(l.Path))
 		text, size = text+l.Text, size+l.Size
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	say(cmd.ErrOrStderr(), fmt.Sprintf("%s (%s), indexed in %s at %s", view.Plural(len(all), "file"), source.ByteSize(text), source.ByteSize(size), dir))
+	say(cmd.ErrOrStderr(), fmt.Sprintf("%s (%s), indexed in %s at %s", view.Plural(len(all), "file"), view.ByteSize(text), view.ByteSize(size), dir))
 	return nil
-}
-
-// fullScanFlag is how grep and list are told to ignore the index.
-type fullScanFlag bool
-
-func (f *fullScanFlag) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar((*bool)(f), "full-scan", false, "read everything, whatever corrid index says")
-}
-
-// apply returns logs with their index, unless there is none or it is not wanted.
-func (f *fullScanFlag) apply(logs source.Source, format record.Options) source.Source {
-	files, ok := logs.(*source.Files)
-	if dir, err := index.DefaultDir(); ok && err == nil && !bool(*f) {
-		return index.Use(dir, files, format)
-	}
-	return logs
 }

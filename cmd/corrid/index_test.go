@@ -41,7 +41,6 @@ func TestIndexCommand(t *testing.T) {
 	check("grep order-999999 LOGS", 1, `\(100%\)`)
 	check("grep --full-scan order-020000 LOGS", 0, `\(3.1 MB\)\n$`)
 	check("grep --substring 02000 LOGS", 0, `11 records in 1 file \(3.1 MB\); linked`)
-	check("list -n1 --since 2026-03-02 LOGS", 0, `1000 requests in .*the index skipped`)
 	check("list -n1 --since 2026-03-02 --full-scan LOGS", 0, `1000 of 40000 requests`)
 
 	t.Setenv("CORRID_INDEX_DIR", filepath.Join(path, "under-a-file"))

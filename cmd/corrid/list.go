@@ -62,7 +62,6 @@ type listFlags struct {
 	limit                  int
 	json                   bool
 	colour                 colourFlag
-	fullScan               fullScanFlag
 }
 
 func (f *listFlags) register(cmd *cobra.Command) {
@@ -82,7 +81,6 @@ func (f *listFlags) register(cmd *cobra.Command) {
 		"sort": {"start", "duration"}, "by": {"error", "operation", "service"},
 	})
 	f.colour.register(cmd)
-	f.fullScan.register(cmd)
 	f.readFlags.register(cmd)
 }
 
@@ -125,7 +123,7 @@ func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
 	}
 	return flags.open(cmd, paths, func(j job) error {
 		endProgress := flags.source.showProgress(cmd, paths, j.logs)
-		list, err := tally.Requests(j.ctx, flags.fullScan.apply(j.logs, reading.Format), reading, filter)
+		list, err := tally.Requests(j.ctx, j.logs, reading, filter)
 		if endProgress(); err != nil {
 			return errInterrupted
 		}

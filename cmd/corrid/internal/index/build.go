@@ -2,9 +2,7 @@ package index
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
@@ -65,17 +64,17 @@ type Result struct {
 	Problems []source.Problem
 }
 
-// Update brings the entries of files up to date, cutting new text into blocks of
+// Update brings the entries of logs up to date, cutting new text into blocks of
 // blockSize. It fails if it cannot write or ctx is done, and keeps the entries
 // that it has finished.
-func (w *Writer) Update(ctx context.Context, files *source.Files, blockSize int) (Result, error) {
+func (w *Writer) Update(ctx context.Context, logs *files.Source, blockSize int) (Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	u := &update{dir: w.dir, ctx: ctx, fail: fail, cutters: sync.Pool{New: func() any { return newCutter(blockSize) }}}
-	report := files.Read(ctx, source.Want{Stored: u.file}, func(*source.Stream) error {
+	report := logs.ReadLarge(ctx, source.Want{}, func(*source.Stream) error {
 		u.small.Add(1)
 		return nil
-	})
+	}, u.file)
 	u.working.Lock() // Read may return first, and there are drafts to remove
 	defer u.working.Unlock()
 	return Result{int(u.indexed.Load()), int(u.unchanged.Load()), int(u.small.Load()), u.read.Load(), report.Problems}, context.Cause(ctx)
@@ -92,7 +91,7 @@ type update struct {
 	indexed, unchanged, small, read atomic.Int64
 }
 
-func (u *update) file(file *source.Stored) error {
+func (u *update) file(file *files.Opened) error {
 	u.working.RLock()
 	defer u.working.RUnlock()
 	if u.ctx.Err() != nil || strings.HasSuffix(file.Name, entrySuffix) || strings.HasSuffix(file.Name, draftSuffix) {
@@ -122,33 +121,24 @@ func (u *update) file(file *source.Stored) error {
 		u.unchanged.Add(1)
 		return nil
 	}
-	// The sample comes first, so that it does not vouch for a rewrite after it.
 	now.settle()
-	if m.Sample, err = sample(file.Handle, now.Size); errors.Is(err, io.EOF) {
-		return nil // it has been truncated
-	} else if err != nil {
-		return err
-	}
 	return u.write(m, file, old)
 }
 
 // write makes the entry for m, with what still holds of old, which may be nil.
-func (u *update) write(m *manifest, file *source.Stored, old *entry) error {
+func (u *update) write(m *manifest, file *files.Opened, old *entry) error {
 	out, err := newDraft(u.dir)
 	if err != nil {
 		u.fail(cannotWrite(u.dir, err))
 		return nil
 	}
 	defer out.discard()
-	state := Changed
-	if old != nil {
-		state = old.compare(file.Handle, m.Stamp)
-	}
-	if state == Grown {
-		old.Texts[0].dropOpenEnd()
-	}
-	if state != Changed {
-		m.Texts = old.Texts
+	holds := old != nil && old.isStartOf(file.Handle, m.Stamp)
+	hasNew := !holds || m.Stamp.Size > old.Stamp.Size
+	if holds {
+		if m.Texts, m.Sum = old.Texts, old.Sum; hasNew {
+			m.Texts[0].dropOpenEnd()
+		}
 		for _, t := range m.Texts {
 			for i := range t.Tables {
 				t.Tables[i] = out.copyTable(t.Tables[i], old)
@@ -159,7 +149,7 @@ func (u *update) write(m *manifest, file *source.Stored, old *entry) error {
 		old.close() // Windows replaces no open file
 	}
 	count := &u.unchanged
-	if state == Changed || state == Grown {
+	if hasNew {
 		count = &u.indexed
 		if whole, err := u.readNew(m, file, out); out.err == nil && (!whole || err != nil) {
 			return err
@@ -174,7 +164,12 @@ func (u *update) write(m *manifest, file *source.Stored, old *entry) error {
 }
 
 // readNew adds the text that m lacks, and reports whether m then describes the file.
-func (u *update) readNew(m *manifest, file *source.Stored, out *draft) (whole bool, err error) {
+func (u *update) readNew(m *manifest, file *files.Opened, out *draft) (whole bool, err error) {
+	if !m.Plain { // the sum comes first, so that it does not vouch for a rewrite after it
+		if m.Sum, err = checksum(file.Handle, m.Stamp.Size); err != nil {
+			return false, err
+		}
+	}
 	c, _ := u.cutters.Get().(*cutter)
 	defer u.cutters.Put(c)
 	whole, err = file.Read(func(stream *source.Stream) error {
@@ -192,6 +187,7 @@ func (u *update) readNew(m *manifest, file *source.Stored, out *draft) (whole bo
 		return err
 	})
 	if m.Plain {
+		m.Sum = m.Texts[0].end().Sum
 		return whole && m.Texts[0].end().End == m.Stamp.Size, err
 	}
 	return whole && file.Size == m.Stamp.Size, err

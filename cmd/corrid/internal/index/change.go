@@ -42,7 +42,8 @@ func (s stamp) settle() {
 // A State says how a file compares with its entry.
 type State string
 
-// The states. An entry is of use in the first three.
+// The states. A search uses an entry only in the first. In the next two, an update
+// keeps the entry if the file still has all its old text.
 const (
 	Current  State = "current"
 	Renamed  State = "renamed"
@@ -52,52 +53,41 @@ const (
 	Unusable State = "unusable"
 )
 
-// compare says what has become of the file, whose stamp is now.
-func (m *manifest) compare(file io.ReaderAt, now stamp) State {
-	state := Changed
+// stateOf says what seems to have become of the file, whose stamp is now.
+func (m *manifest) stateOf(now stamp) State {
 	switch was := m.Stamp; {
 	case now == was:
 		return Current
-	case !now.sameFile(was):
 	case now.Size > was.Size && m.Plain:
-		state = Grown
+		return Grown
 	case now.Size == was.Size && now.Modified == was.Modified:
-		// Under its old name, it may have been rewritten and had its time set back.
 		if there, _ := stampAt(m.Path); !there.sameFile(was) {
-			state = Renamed
+			return Renamed
 		}
 	}
-	if state != Changed {
-		if sum, err := sample(file, m.Stamp.Size); err != nil || sum != m.Sample {
-			return Changed
-		}
-	}
-	return state
+	return Changed
 }
 
-// sample returns a checksum of a file's first size bytes: of all that are near
-// either end, and of a few in each MiB between.
-func sample(file io.ReaderAt, size int64) (sum uint32, err error) {
-	const ends, stride, few = 4 << 20, 1 << 20, 512
-	buffer := make([]byte, 64<<10)
-	for at := int64(0); at < size; {
-		part := buffer[:min(int64(len(buffer)), size-at)]
-		next := at + int64(len(part))
-		if at >= ends && at < size-ends {
-			part, next = buffer[:few], min(at+stride, size-ends)
-		}
-		if _, err := file.ReadAt(part, at); err != nil {
-			return 0, err
-		}
-		sum, at = crc32.Update(sum, castagnoli, part), next
+// isStartOf reports whether a file has all the bytes that m was made from, and
+// has no more unless it is plain.
+func (m *manifest) isStartOf(file io.ReaderAt, now stamp) bool {
+	if now.Size < m.Stamp.Size || now.Size > m.Stamp.Size && !m.Plain {
+		return false
 	}
-	return sum, nil
+	sum, err := checksum(file, m.Stamp.Size)
+	return err == nil && sum == m.Sum
 }
 
-// dropOpenEnd leaves out the blocks whose last word or record may have grown with the text.
+func checksum(file io.ReaderAt, size int64) (uint32, error) {
+	sum := crc32.New(castagnoli)
+	_, err := io.Copy(sum, io.NewSectionReader(file, 0, size))
+	return sum.Sum32(), err
+}
+
+// dropOpenEnd leaves out the blocks whose last word may have grown with the text.
 func (t *text) dropOpenEnd() {
 	size := t.end().End
-	keep := max(0, slices.IndexFunc(t.Blocks, func(b block) bool { return max(b.End+margin, b.Reach) >= size }))
+	keep := max(0, slices.IndexFunc(t.Blocks, func(b block) bool { return b.End+margin >= size }))
 	t.Blocks = t.Blocks[:keep]
 	for i := range t.Tables {
 		t.Tables[i].Blocks = min(t.Tables[i].Blocks, keep)

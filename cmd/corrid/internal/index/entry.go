@@ -2,7 +2,7 @@
 //
 // An index is a directory with an entry for each log file, named for the file's
 // device and inode. An entry cuts each text in the file into blocks, and has
-// their times and hashes of their words. Whatever is in doubt is scanned.
+// hashes of their words. Whatever is in doubt is scanned.
 package index
 
 import (
@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 )
@@ -21,9 +20,9 @@ import (
 // An entry's file has its tables, its manifest as a gob, and a trailer.
 const (
 	magic = "corrid index"
-	// version must rise with any change to the format, to keys, to record.Markers,
-	// or to the time that package record reads from some line.
-	version = 1
+	// version must rise with any change to the format, to keys, to record.Markers or
+	// record.MayHide, or to the texts that package unpack finds in a file.
+	version = 2
 )
 
 type trailer struct {
@@ -41,11 +40,11 @@ var (
 type manifest struct {
 	Path  string
 	Stamp stamp
-	// Sample is the file's [sample].
-	Sample uint32
+	// Sum is the checksum of all the file's bytes.
+	Sum uint32
 	// Plain means that the file's bytes are its one text.
 	Plain bool
-	// Texts are in the order in which package source yields them.
+	// Texts are in the order in which package files yields them.
 	Texts []text
 }
 
@@ -68,22 +67,9 @@ type block struct {
 	Lines          int
 	// Opaque means that it may hold an ID that its bytes do not show, as a fragment may.
 	Opaque bool
-	// Times are those of the records that start in it, and Reach is where the last of them ends.
-	Times span
-	Reach int64
+	// Sum is the checksum of the text as far as End.
+	Sum uint32
 }
-
-// A span is a range of Unix seconds, with both its ends.
-type span struct{ From, To int64 }
-
-var (
-	never  = span{math.MaxInt64, math.MinInt64}
-	always = span{math.MinInt64, math.MaxInt64}
-)
-
-func (s span) with(other span) span { return span{min(s.From, other.From), max(s.To, other.To)} }
-
-func (s span) overlaps(other span) bool { return max(s.From, other.From) <= min(s.To, other.To) }
 
 // DefaultDir returns where the user's index is, whether or not there is one.
 func DefaultDir() (string, error) {

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
 
 // testBlock puts many edges of blocks, and of tables, in a small file.
@@ -92,7 +91,7 @@ type site struct {
 
 func newSite(t *testing.T) site { return site{t, t.TempDir(), t.TempDir()} }
 
-func (s site) files() *source.Files { return source.NewFiles([]string{s.logs}, nil) }
+func (s site) files() *files.Source { return files.New([]string{s.logs}, nil) }
 
 func (s site) writer() *Writer {
 	s.Helper()
@@ -118,10 +117,10 @@ func (s site) entries() []string {
 }
 
 // same checks that find gives with the index what it gives without.
-func (s site) same(what any, format record.Options, find func(source.Source) ([]string, search.Report)) search.Report {
+func (s site) same(what any, find func(source.Source) ([]string, search.Report)) search.Report {
 	s.Helper()
 	want, full := find(s.files())
-	got, report := find(Use(s.dir, s.files(), format))
+	got, report := find(Use(s.dir, s.files()))
 	want, got = append(want, fmt.Sprint(full.Problems)), append(got, fmt.Sprint(report.Problems))
 	if a, b := strings.Join(got, "\n"), strings.Join(want, "\n"); a != b {
 		s.Fatalf("%+v: with the index, %d lines:\n%.3000s\nwithout, %d:\n%.3000s", what, len(got), a, len(want), b)
@@ -133,7 +132,7 @@ func (s site) grep(q search.Query) search.Report {
 	s.Helper()
 	prepared, err := search.New(q)
 	must(s, err)
-	return s.same(q, q.Format, func(logs source.Source) (all []string, report search.Report) {
+	return s.same(q, func(logs source.Source) (all []string, report search.Report) {
 		records, report, err := prepared.Run(s.Context(), logs)
 		must(s, err)
 		for r := range records.All {
@@ -141,17 +140,5 @@ func (s site) grep(q search.Query) search.Report {
 		}
 		must(s, records.Close())
 		return all, report
-	})
-}
-
-func (s site) list(filter tally.Filter) search.Report {
-	s.Helper()
-	return s.same(filter, record.Options{}, func(logs source.Source) (all []string, report search.Report) {
-		list, err := tally.Requests(s.Context(), logs, tally.Reading{}, filter)
-		must(s, err)
-		for _, q := range list.Requests {
-			all = append(all, fmt.Sprint(q.ID, q.Records, q.Start(), q.Duration(), list.Services(q)))
-		}
-		return all, list.Report
 	})
 }

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -11,7 +10,7 @@ import (
 	"time"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
+	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
 func request(n int) string { return fmt.Sprintf("req-%08x", n) }
@@ -30,7 +29,7 @@ func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 func (s site) wantSkipped(report search.Report, hits int, least, most int64) {
 	s.Helper()
 	if share := 100 * report.Skipped / report.Bytes; report.Hits < hits || share < least || share > most {
-		s.Errorf("want %d hits and %d to %d%% skipped: %s", hits, least, most, report.Summary())
+		s.Errorf("want %d hits and %d to %d%% skipped: %s", hits, least, most, view.Summary(&report))
 	}
 }
 
@@ -53,17 +52,19 @@ func TestAnEntryFollowsItsFile(t *testing.T) {
 
 	appendTo(t, path, requests(1000, 1100))
 	s.wantState(Grown)
-	s.wantSkipped(s.find(1050), 1, 85, 91)
+	s.wantSkipped(s.find(1050), 1, 0, 0)
 	if result := s.update(); result.Read > int64(len(requests(1000, 1100))+2*testBlock) {
 		t.Errorf("after an append: %+v", result)
 	}
 	s.wantSkipped(s.find(1050), 1, 95, 99)
 
 	must(t, os.Rename(path, path+".1"))
-	s.wantSkipped(s.find(500), 1, 95, 99)
+	s.wantState(Renamed)
+	s.wantSkipped(s.find(500), 1, 0, 0)
 	if result := s.update(); result.Unchanged != 1 || result.Read != 0 {
 		t.Errorf("after a rename: %+v", result)
 	}
+	s.wantSkipped(s.find(500), 1, 95, 99)
 
 	info, err := os.Stat(path + ".1")
 	must(t, err)
@@ -93,20 +94,8 @@ func TestPackedFilesAreSkipped(t *testing.T) {
 		s.wantSkipped(s.find(n), 1, 95, 99)
 	}
 	if report := s.find(9999); report.Sources != 5 || report.Skipped != report.Bytes {
-		t.Error(report.Summary())
+		t.Error(view.Summary(&report))
 	}
-}
-
-func TestBlocksAreSkippedByTime(t *testing.T) {
-	s := newSite(t)
-	// One request has a record at each end, and another a hop that reaches far back.
-	write(t, filepath.Join(s.logs, "app.log"), requests(0, 1000)+
-		formats[0](minute(1000).Format(time.RFC3339), request(1), "")+formats[1](minute(1000).Format(time.RFC3339), strings.Repeat("x", 60), ""))
-	s.update()
-	s.wantSkipped(s.grep(search.Query{IDs: []string{"req"}, Since: minute(500), Until: minute(509)}), 10, 95, 99)
-	s.wantSkipped(s.list(tally.Filter{Since: minute(950)}), 50, 85, 95)
-	s.wantSkipped(s.list(tally.Filter{Until: minute(50)}), 50, 85, 95)
-	s.wantSkipped(s.list(tally.Filter{Since: minute(500), Until: minute(501)}), 2, 40, 50)
 }
 
 func TestAnUnusableEntryIsIgnoredWithANote(t *testing.T) {
@@ -123,8 +112,8 @@ func TestAnUnusableEntryIsIgnoredWithANote(t *testing.T) {
 	} {
 		write(t, path, c[0])
 		s.wantState(Unusable)
-		if report := s.find(500); report.Hits != 1 || !strings.Contains(report.Summary(), c[1]) {
-			t.Error(report.Summary())
+		if report := s.find(500); report.Hits != 1 || !strings.Contains(view.Summary(&report), c[1]) {
+			t.Error(view.Summary(&report))
 		}
 		s.update()
 		s.wantState(Current)
@@ -144,18 +133,5 @@ func TestAWriterWaitsForAnotherAndClearsUpAfterIt(t *testing.T) {
 	s.writer().Close()
 	if _, err := os.Stat(left); err == nil {
 		t.Error("the draft is still there")
-	}
-}
-
-func TestTheSampleOfALargeFileCoversItsEndsAndItsMiddle(t *testing.T) {
-	text := make([]byte, 12<<20+7)
-	before, err := sample(bytes.NewReader(text), int64(len(text)))
-	must(t, err)
-	for _, at := range []int{0, 4<<20 - 1, 6 << 20, 8<<20 + 7, len(text) - 1} {
-		text[at]++
-		if after, _ := sample(bytes.NewReader(text), int64(len(text))); after == before {
-			t.Errorf("missed a change at %d", at)
-		}
-		text[at]--
 	}
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
 
 var seeds = flag.Int("seeds", 2, "how many histories to try")
@@ -213,10 +212,6 @@ func TestTheIndexNeverHidesAHit(t *testing.T) {
 				for _, id := range []string{h.ids[len(h.ids)-1], pick(h, h.ids), pick(h, h.ids), pick(h, h.ids)} {
 					report := h.grep(h.query(id))
 					hits, skipped = hits+int64(report.Hits), skipped+report.Skipped
-				}
-				if event%3 == 0 {
-					since, until := h.period()
-					h.list(tally.Filter{Since: since, Until: until})
 				}
 			}
 			if hits == 0 || skipped == 0 {

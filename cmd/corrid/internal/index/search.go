@@ -8,39 +8,37 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
-// Use returns files as a source that skips what the index in dir rules out. The
-// format is the one that they will be read with.
-func Use(dir string, files *source.Files, format record.Options) source.Source {
+// Use returns logs as a source that skips what the index in dir rules out.
+func Use(dir string, logs *files.Source) source.Source {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return files
+		return logs
 	}
-	return &indexed{files, dir, format}
+	return &indexed{logs, dir}
 }
 
 type indexed struct {
-	*source.Files
-	dir    string
-	format record.Options
+	*files.Source
+	dir string
 }
 
 // Read implements [source.Source].
 func (x *indexed) Read(ctx context.Context, want source.Want, use func(*source.Stream) error) source.Report {
-	s := &lookup{dir: x.dir, need: newNeed(want, x.format), use: use}
-	if !s.need.all() {
-		want.Stored = s.read
+	need, ok := newNeed(want)
+	if !ok {
+		return x.Source.Read(ctx, want, use)
 	}
-	report := x.Files.Read(ctx, want, use)
+	s := &lookup{dir: x.dir, need: need, use: use}
+	report := x.ReadLarge(ctx, want, use, s.read)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	report.Unopened, report.UnopenedBytes = s.unopened, s.unopenedBytes
 	if s.ignored > 0 {
-		report.Note = fmt.Sprintf("the index of %d file(s) was ignored (corrid index makes it anew): %v", s.ignored, s.reason)
+		report.Warnings = append(report.Warnings, fmt.Errorf("the index of %d file(s) was ignored (corrid index makes it anew): %w", s.ignored, s.reason))
 	}
 	return report
 }
@@ -57,7 +55,7 @@ type lookup struct {
 	reason            error
 }
 
-func (s *lookup) read(file *source.Stored) error {
+func (s *lookup) read(file *files.Opened) error {
 	gaps, err := s.gapsIn(file)
 	unopened := !file.Plain && len(gaps) > 0 && !slices.ContainsFunc(gaps, func(g textGaps) bool { return !g.whole })
 	s.mu.Lock()
@@ -80,7 +78,7 @@ func (s *lookup) read(file *source.Stored) error {
 }
 
 // gapsIn returns what can be skipped in each of the file's texts, or nothing.
-func (s *lookup) gapsIn(file *source.Stored) ([]textGaps, error) {
+func (s *lookup) gapsIn(file *files.Opened) ([]textGaps, error) {
 	now, err := stampOf(file.Handle)
 	if err != nil {
 		return nil, err
@@ -90,11 +88,8 @@ func (s *lookup) gapsIn(file *source.Stored) ([]textGaps, error) {
 		return nil, err
 	}
 	defer e.close()
-	switch state := e.compare(file.Handle, now); {
-	case state == Changed || e.Plain != file.Plain:
+	if e.Stamp != now || e.Plain != file.Plain { // only reading all the old text could show that it is still there
 		return nil, nil
-	case state == Grown:
-		e.Texts[0].dropOpenEnd()
 	}
 	gaps := make([]textGaps, len(e.Texts))
 	for i := range e.Texts {
@@ -137,99 +132,47 @@ func (g textGaps) usableBy(stream *source.Stream) []source.Gap {
 	})
 }
 
-// A need says which blocks to read: those with one of phrases and a record in
-// times, and those with one of also.
+// A need says which blocks to read: those with all the keys of some phrase.
 type need struct {
-	phrases, also phrases
-	times         span
+	phrases [][]key
 	// keys are those of all the phrases, sorted.
 	keys []key
 }
 
-// phrases has the keys of each phrase. One that has none may be anywhere.
-type phrases [][]key
-
-func (p phrases) anywhere() bool {
-	return slices.ContainsFunc(p, func(keys []key) bool { return len(keys) == 0 })
-}
-
-// anotherZone is more than a time can move when it is read in another zone.
-const anotherZone = 48 * time.Hour
-
-func newNeed(want source.Want, format record.Options) need {
-	n := need{times: always}
-	keysOfAll := func(texts []string) (p phrases) {
-		for _, text := range texts {
-			var keys []key
-			if want.Whole {
-				keys = keysOf(text)
-			}
-			p, n.keys = append(p, keys), append(n.keys, keys...)
+// newNeed also reports whether an index can rule anything out.
+func newNeed(want source.Want) (n need, ok bool) {
+	for _, text := range want.Phrases {
+		keys := keysOf(text)
+		if len(keys) == 0 || !want.Whole {
+			return n, false
 		}
-		return p
-	}
-	n.phrases, n.also = keysOfAll(want.Phrases), keysOfAll(want.Also)
-	if len(n.phrases) == 0 || n.phrases.anywhere() {
-		n.phrases = phrases{nil}
+		n.phrases, n.keys = append(n.phrases, keys), append(n.keys, keys...)
 	}
 	slices.Sort(n.keys)
 	n.keys = slices.Compact(n.keys)
-
-	// The index has the times that records have with no options.
-	var slack time.Duration
-	if format.Zone.String() != "UTC" {
-		slack = anotherZone
-	}
-	if format.Keys == (record.Keys{}) && format.DateOrder == 0 {
-		if !want.Since.IsZero() {
-			n.times.From = want.Since.Add(-slack).Unix()
-		}
-		if !want.Until.IsZero() {
-			n.times.To = want.Until.Add(slack).Unix()
-		}
-	}
-	return n
+	return n, len(n.phrases) > 0
 }
-
-// all reports whether an index can rule nothing out.
-func (n *need) all() bool { return n.phrases.anywhere() && n.times == always || n.also.anywhere() }
 
 // blocks reports for each block of t whether it is needed.
 func (n *need) blocks(e *entry, t *text) ([]bool, error) {
 	needed := make([]bool, 0, len(t.Blocks))
-	var open []block // those with a record that may be in the next block
 	for _, table := range t.Tables {
 		found, err := table.lookUp(e.file, n.keys)
 		if err != nil {
 			return nil, err
 		}
-		mayHave, mayHaveAlso := n.withOneOf(n.phrases, found), n.withOneOf(n.also, found)
-		for i, b := range t.Blocks[len(needed):][:table.Blocks] {
-			open = append(open, b)
-			inTime := slices.ContainsFunc(open, func(o block) bool { return o.Times.overlaps(n.times) })
-			open = slices.DeleteFunc(open, func(o block) bool { return o.Reach <= b.End })
-			needed = append(needed, (b.Opaque || mayHave>>i&1 != 0) && inTime ||
-				b.Opaque && len(n.also) > 0 || mayHaveAlso>>i&1 != 0)
+		var mayHave uint64 // a bit for each block
+		for _, keys := range n.phrases {
+			withAll := ^uint64(0)
+			for _, k := range keys {
+				i, _ := slices.BinarySearch(n.keys, k)
+				withAll &= found[i]
+			}
+			mayHave |= withAll
 		}
-	}
-	// A phrase may be in a later block than the start of its record, which is what a reader of all records goes by.
-	for i := 0; len(n.also) > 0 && i < len(needed); i++ {
-		for j := i + 1; j < len(needed) && t.Blocks[j-1].End < t.Blocks[i].Reach && !needed[i]; j++ {
-			needed[i] = needed[j]
+		for i, b := range t.Blocks[len(needed):][:table.Blocks] {
+			needed = append(needed, b.Opaque || mayHave>>i&1 != 0)
 		}
 	}
 	return needed, nil
-}
-
-// withOneOf returns a bit for each block that has all the keys of some phrase.
-func (n *need) withOneOf(p phrases, found []uint64) (blocks uint64) {
-	for _, keys := range p {
-		withAll := ^uint64(0)
-		for _, k := range keys {
-			i, _ := slices.BinarySearch(n.keys, k)
-			withAll &= found[i]
-		}
-		blocks |= withAll
-	}
-	return blocks
 }

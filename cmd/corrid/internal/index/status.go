@@ -57,11 +57,8 @@ func (l *Listing) describe(moved finder) {
 		return
 	}
 	l.Path, l.State = path, Changed
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		if now, err := stampOf(file); err == nil {
-			l.State = e.compare(file, now)
-		}
+	if now, err := stampAt(path); err == nil {
+		l.State = e.stateOf(now)
 	}
 }
 
@@ -87,7 +84,7 @@ func (f finder) find(path string, was stamp) (string, bool) {
 	return path, found
 }
 
-// Prune removes the entries that no search can use, and returns how many.
+// Prune removes the entries that cannot be brought up to date, and returns how many.
 func (w *Writer) Prune() (removed int, err error) {
 	all, err := List(w.dir)
 	for _, l := range all {

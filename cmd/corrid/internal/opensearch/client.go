@@ -11,8 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -20,8 +22,14 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// requestTimeout bounds each request, so that a server that hangs is reported.
-const requestTimeout = 2 * time.Minute
+const (
+	// requestTimeout bounds each request, so that a server that hangs is reported.
+	requestTimeout = 2 * time.Minute
+	// A busy server is asked again after firstWait, then twice that, and so on,
+	// or when it says, until the waits come to longestWait.
+	firstWait   = 100 * time.Millisecond
+	longestWait = 30 * time.Second
+)
 
 // Credentials say who is asking. The first of APIKey, Token and Username that
 // is set is used.
@@ -53,6 +61,14 @@ type Index struct {
 	client        *http.Client
 	// received and total count the documents of the search that is running.
 	received, total atomic.Int64
+	// notesIgnored means that the server lists in _ignored what was over
+	// ignore_above, as Elasticsearch does.
+	notesIgnored atomic.Bool
+
+	// These are found out by the first reading.
+	surveyed *survey
+	shards   int
+	closed   error
 }
 
 // New checks config. It does not contact the server.
@@ -83,9 +99,6 @@ func New(config Config) (*Index, error) {
 // String names the indices and the server, without credentials.
 func (x *Index) String() string { return x.config.Pattern + " at " + x.base.String() }
 
-// TimeField returns the field that holds a document's time.
-func (x *Index) TimeField() string { return x.config.TimeField }
-
 func (c Credentials) header() string {
 	switch {
 	case c.APIKey != "":
@@ -101,6 +114,25 @@ func (c Credentials) header() string {
 
 // call sends body as JSON to path, which is escaped already, and returns the reply.
 func (x *Index) call(ctx context.Context, method, path string, body object) ([]byte, error) {
+	for wait, waited := firstWait, time.Duration(0); ; wait *= 2 {
+		reply, err := x.callOnce(ctx, method, path, body)
+		var failure *serverError
+		if !errors.As(err, &failure) || failure.status != http.StatusTooManyRequests {
+			return reply, err
+		}
+		pause := max(wait/2+rand.N(wait/2), failure.retryAfter)
+		if waited += pause; waited > longestWait {
+			return nil, fmt.Errorf("the server stayed busy: %w", err)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (x *Index) callOnce(ctx context.Context, method, path string, body object) ([]byte, error) {
 	var payload []byte
 	if body != nil {
 		var err error
@@ -124,13 +156,17 @@ func (x *Index) call(ctx context.Context, method, path string, body object) ([]b
 		return nil, err
 	}
 	defer resp.Body.Close()
+	if resp.Header.Get("X-Elastic-Product") != "" {
+		x.notesIgnored.Store(true)
+	}
 	reply, err := io.ReadAll(resp.Body)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the answer was cut short: %w", err)
 	case resp.StatusCode != http.StatusOK || gjson.GetBytes(reply, "error").Exists() && !gjson.GetBytes(reply, "error.mappings").Exists():
 		cause := gjson.GetBytes(reply, "error")
-		return nil, &serverError{resp.StatusCode, cause.Get("type").Str, cause.Get("index").Str, resp.Status + ": " + x.explain(resp, reply)}
+		seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16) // 0 if it is no number
+		return nil, &serverError{resp.StatusCode, cause.Get("type").Str, cause.Get("index").Str, resp.Status + ": " + x.explain(resp, reply), time.Duration(seconds) * time.Second}
 	default:
 		return reply, nil
 	}
@@ -140,6 +176,7 @@ func (x *Index) call(ctx context.Context, method, path string, body object) ([]b
 type serverError struct {
 	status            int
 	kind, index, text string
+	retryAfter        time.Duration
 }
 
 func (e *serverError) Error() string { return e.text }

@@ -106,7 +106,7 @@ func TestUsersTextStaysTextAndAnInterruptedScrollIsCleared(t *testing.T) {
 	}
 	seen := requests()
 	if len(seen) != 2 || !strings.HasPrefix(seen[0].uri, "/proxy/a%2F_delete%3Fb/_search?") ||
-		gjson.Get(seen[0].body, "query.bool.filter.0.bool.should.0.multi_match.query").Str != `a"b OR *` ||
+		gjson.Get(seen[0].body, "query.bool.filter.1.bool.should.0.multi_match.query").Str != `a"b OR *` ||
 		seen[1] != (request{method: "DELETE", uri: "/proxy/_search/scroll", body: `{"scroll_id":["s1"]}`}) {
 		t.Errorf("requests: %+v", seen)
 	}

@@ -1,108 +1,180 @@
 package opensearch
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// A Query asks for the documents that hold any of its phrases. The server's
-// analyzers decide what that means, so each document still has to be checked.
-type Query struct {
-	Phrases []string
-	// Since and Until, unless zero, leave out documents before and after them.
-	// Documents with no time field are kept.
-	Since, Until time.Time
-
-	// families is empty if the mappings are not known.
-	families []family
-}
+// The queries here only pick candidates. The server's analyzers decide what they
+// match, so each document is checked as a line of a file is.
 
 // An object is a part of a request's body.
 type object map[string]any
 
-// queryBody asks each family of indices in the way that its mapping allows.
-func (x *Index) queryBody(query Query) object {
-	switch len(query.families) {
-	case 0:
-		return filtered(x.filters(query, layout{timeType: "date", positionless: x.fields()}))
-	case 1:
-		return filtered(x.filters(query, query.families[0].layout))
+var everything = object{"match_all": object{}}
+
+func allOf(queries ...object) object { return object{"bool": object{"filter": queries}} }
+
+func anyOf(queries ...object) object {
+	if len(queries) == 0 {
+		return object{"match_none": object{}}
 	}
-	var each []object
-	for _, f := range query.families {
-		// A shard drops the other families' clauses before it reads them.
-		each = append(each, filtered(append([]object{{"terms": object{"_index": f.indices}}}, x.filters(query, f.layout)...)))
-	}
-	return anyOf(each...)
+	return object{"bool": object{"should": queries, "minimum_should_match": 1}}
 }
 
-func (x *Index) fields() []string {
-	if len(x.config.Fields) == 0 {
-		return []string{"*"}
-	}
-	return x.config.Fields
-}
+func not(query object) object { return object{"bool": object{"must_not": query}} }
 
-func (x *Index) filters(query Query, l layout) []object {
-	filters := []object{{"match_all": object{}}}
-	if len(query.Phrases) > 0 {
-		places := holding(query.Phrases, x.fields(), l.positionless)
-		for _, path := range l.nested {
-			if fields := fieldsUnder(path, x.fields()); len(fields) > 0 {
-				places = append(places, object{"nested": object{"path": path, "query": anyOf(holding(query.Phrases, fields, l.positionless)...)}})
+func inIndices(names []string) object { return object{"terms": object{"_index": names}} }
+
+// ask returns the queries that clauses gives for each field, fit for any index.
+func (s *survey) ask(clauses func(field) []object) (all []object) {
+	for _, f := range s.sortedFields() {
+		for _, clause := range clauses(f) {
+			if f.nested != "" {
+				clause = object{"nested": object{"path": f.nested, "query": clause}}
 			}
+			if f.nested != "" || s.mixed[f.name] { // a shard of another index drops the clause before it reads it
+				clause = allOf(inIndices(s.fields[f]), clause)
+			}
+			all = append(all, clause)
 		}
-		filters[0] = anyOf(places...)
 	}
-	if outside := outsideRange(query, x.config.TimeField, l.timeType); len(outside) > 0 {
-		filters = append(filters, object{"bool": object{"must_not": outside}})
-	}
-	return filters
+	return all
 }
 
-// holding asks by phrase: on a text field, term would miss an ID that was cut
-// into tokens, and match would take any one of them. A field with no positions
-// is asked for all the tokens.
-func holding(phrases, fields, positionless []string) (queries []object) {
+// holding asks a field for phrases. On text, a term query would miss an ID that
+// was cut into words, and a plain match would take any one of them.
+func holding(f field, phrases []string) (clauses []object) {
+	if f.kind == keyword || f.kind == shortKeyword {
+		for _, core := range cores(phrases) {
+			clauses = append(clauses, containing(f.name, core))
+		}
+		return clauses
+	}
 	for _, phrase := range phrases {
-		// Being lenient passes over numbers and dates.
-		if !slices.Equal(fields, positionless) {
-			queries = append(queries, object{"multi_match": object{"query": phrase, "type": "phrase", "fields": fields, "lenient": true}})
-		}
-		if len(positionless) > 0 {
-			queries = append(queries, object{"multi_match": object{"query": phrase, "operator": "and", "fields": positionless, "lenient": true}})
+		switch {
+		case f.kind == text:
+			clauses = append(clauses, object{"match_phrase": object{f.name: phrase}})
+		case f.kind != number || strings.Trim(phrase, "0123456789.:-") == "":
+			clauses = append(clauses, object{"match": object{f.name: object{"query": phrase, "operator": "and", "lenient": true}}})
 		}
 	}
-	return queries
+	return clauses
 }
 
-// fieldsUnder returns those of fields that may be inside the object at path.
-func fieldsUnder(path string, fields []string) (under []string) {
-	for _, field := range fields {
-		if start, _, wild := strings.Cut(field, "*"); field == "*" {
-			under = append(under, path+".*")
-		} else if strings.HasPrefix(field, path+".") || wild && strings.HasPrefix(path+".", start) {
-			under = append(under, field)
+// insideWords asks text for what an analyzer joined to its neighbours, as the
+// standard one does in id_X and id:X. The server has to go through all its words.
+func insideWords(f field, phrases []string) (clauses []object) {
+	if f.kind != text && f.kind != words {
+		return nil
+	}
+	for _, core := range cores(phrases) {
+		var parts []object
+		for _, w := range word.FindAllString(core, 4) {
+			parts = append(parts, containing(f.name, w))
+		}
+		if len(parts) > 0 {
+			clauses = append(clauses, allOf(parts...))
 		}
 	}
-	return under
+	return clauses
+}
+
+var wildcardEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)
+
+func containing(name, part string) object {
+	return object{"wildcard": object{name: object{"value": "*" + wildcardEscaper.Replace(part) + "*", "case_insensitive": true}}}
+}
+
+var (
+	word = regexp.MustCompile(`[A-Za-z0-9]+`)
+	// token is roughly what the standard analyzer keeps together.
+	token = regexp.MustCompile(`\w+(?:\.\w+)*`)
+)
+
+// rarest returns the match in phrase that fewest other texts are likely to have.
+func rarest(part *regexp.Regexp, phrase string) string {
+	worth := func(w string) int {
+		if strings.ContainsAny(w, "0123456789") {
+			return len(phrase) + len(w)
+		}
+		return len(w)
+	}
+	return slices.MaxFunc(append(part.FindAllString(phrase, -1), ""), func(a, b string) int { return cmp.Compare(worth(a), worth(b)) })
+}
+
+// cores returns few texts of which each phrase holds one, in some letter case.
+func cores(phrases []string) (found []string) {
+	const rare = 10 // letters and digits
+	all := slices.Clone(phrases)
+	for i, phrase := range all {
+		if w := rarest(word, phrase); len(w) >= rare {
+			all[i] = w
+		}
+	}
+	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	for _, core := range all {
+		if !holdsAny(core, found) {
+			found = append(found, core)
+		}
+	}
+	return found
+}
+
+// holdsAny ignores letter case.
+func holdsAny(text string, parts []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, strings.ToLower(part)) })
+}
+
+// being asks a field for any of thousands of IDs, in one clause.
+func being(f field, ids []string) object {
+	terms := ids
+	if f.kind == text || f.kind == words {
+		terms = nil
+		for _, id := range ids {
+			terms = append(terms, id, strings.ToLower(rarest(token, id)))
+		}
+		slices.Sort(terms)
+		terms = slices.Compact(terms)
+	} else if f.kind == number {
+		terms = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, err := strconv.ParseInt(id, 10, 64); return err != nil })
+	}
+	return object{"terms": object{f.name: terms}}
+}
+
+// outside asks for the documents from before since or after until.
+func (s *survey) outside(since, until time.Time, timeField string) object {
+	var clauses []object
+	for _, timeType := range slices.Sorted(maps.Keys(s.byTimeType)) {
+		ranges := outsideRange(since, until, timeField, timeType)
+		if len(ranges) > 0 && len(s.byTimeType) > 1 {
+			ranges = []object{allOf(inIndices(s.byTimeType[timeType]), anyOf(ranges...))}
+		}
+		clauses = append(clauses, ranges...)
+	}
+	return anyOf(clauses...)
 }
 
 // outsideRange returns queries for the times that are not wanted. Asking for
 // what to leave out keeps the documents whose time is missing or makes no sense.
-func outsideRange(query Query, field, kind string) (ranges []object) {
+func outsideRange(since, until time.Time, field, kind string) (ranges []object) {
 	add := func(bounds object) { ranges = append(ranges, object{"range": object{field: bounds}}) }
 	switch kind {
 	case "date", "date_nanos":
 		// Seconds that the server took for milliseconds fall in January 1970.
 		const format, earliest = "strict_date_optional_time", "1971-01-01T00:00:00Z" // whatever format the mapping has
-		if query.Since.Year() > 1971 {
-			add(object{"gte": earliest, "lt": query.Since.UTC().Format(time.RFC3339Nano), "format": format})
+		if since.Year() > 1971 {
+			add(object{"gte": earliest, "lt": since.UTC().Format(time.RFC3339Nano), "format": format})
 		}
-		if !query.Until.IsZero() {
-			add(object{"gt": query.Until.UTC().Format(time.RFC3339Nano), "format": format})
+		if !until.IsZero() {
+			add(object{"gt": until.UTC().Format(time.RFC3339Nano), "format": format})
 		}
 	case "long", "unsigned_long", "double", "float", "integer":
 		// A number's size tells its unit, as it does in a file.
@@ -111,19 +183,13 @@ func outsideRange(query Query, field, kind string) (ranges []object) {
 		largest := map[bool]int64{true: math.MaxInt32, false: math.MaxInt64}[kind == "integer"]
 		for unit := int64(1); unit <= 1e9 && unit <= largest/first; unit *= 1000 {
 			at := func(seconds int64) int64 { return min(max(first, min(seconds, last))*unit, largest) }
-			if !query.Since.IsZero() {
-				add(object{"gte": at(first), "lt": at(query.Since.Unix() - slack)})
+			if !since.IsZero() {
+				add(object{"gte": at(first), "lt": at(since.Unix() - slack)})
 			}
-			if !query.Until.IsZero() {
-				add(object{"gt": at(query.Until.Unix() + slack), "lte": at(last)})
+			if !until.IsZero() {
+				add(object{"gt": at(until.Unix() + slack), "lte": at(last)})
 			}
 		}
 	}
 	return ranges
-}
-
-func filtered(filters []object) object { return object{"bool": object{"filter": filters}} }
-
-func anyOf(queries ...object) object {
-	return object{"bool": object{"should": queries, "minimum_should_match": 1}}
 }

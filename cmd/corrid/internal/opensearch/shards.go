@@ -17,6 +17,30 @@ import (
 // 500 scroll contexts, which other users need too.
 const maxScrolled = 100
 
+// search passes to use each document that query finds. It returns an error unless
+// every shard of every index gave all that it has.
+func (x *Index) search(ctx context.Context, query object, use func(document)) error {
+	x.received.Store(0)
+	usePage := func(documents []document, total int) {
+		x.received.Add(int64(len(documents)))
+		x.total.Store(int64(total))
+		for _, d := range documents {
+			use(d)
+		}
+	}
+	if x.shards == 0 {
+		x.shards, x.closed = x.countShards(ctx, x.config.Pattern)
+	}
+	switch {
+	case x.closed != nil && x.shards == 0:
+		return x.closed // which is why there is no other index
+	case x.shards > maxScrolled:
+		return cmp.Or(x.scrollWide(ctx, query, usePage), x.closed)
+	default:
+		return cmp.Or(x.scroll(ctx, "", query, usePage), x.closed)
+	}
+}
+
 // countShards returns how many shards the open indices of pattern have, or 0 if
 // the server does not say. The error names an index that is closed.
 func (x *Index) countShards(ctx context.Context, pattern string) (shards int, closed error) {
@@ -33,10 +57,10 @@ func (x *Index) countShards(ctx context.Context, pattern string) (shards int, cl
 
 // scrollWide is scroll for too many shards. It asks which indices have hits, and
 // scrolls those a few shards at a time.
-func (x *Index) scrollWide(ctx context.Context, query object, use func([]Document, int)) error {
+func (x *Index) scrollWide(ctx context.Context, query object, use func([]document, int)) error {
 	const maxIndices = 65_000 // under the server's limit on buckets
 	body := object{"size": 0, "track_total_hits": true, "query": query, "aggs": object{"indices": object{"terms": object{"field": "_index", "size": maxIndices}}}}
-	p, err := x.fetch(ctx, "/"+url.PathEscape(x.config.Pattern)+"/_search?allow_no_indices=false", body)
+	p, err := x.fetch(ctx, searchPath(x.config.Pattern), body)
 	if err != nil {
 		return err
 	}
@@ -49,11 +73,12 @@ func (x *Index) scrollWide(ctx context.Context, query object, use func([]Documen
 			for n := first; n < min(shards, first+maxScrolled); n++ {
 				numbers = append(numbers, strconv.Itoa(n))
 			}
-			options := ""
+			// The index is reached through the pattern, which may be an alias with a filter.
+			options := "&pre_filter_shard_size=1" // so that other indices' shards open no context
 			if shards > maxScrolled {
-				options = "&preference=_shards:" + strings.Join(numbers, ",")
+				options += "&preference=_shards:" + strings.Join(numbers, ",")
 			}
-			err := x.scroll(ctx, index.Key, options, query, func(documents []Document, _ int) { use(documents, p.total()) })
+			err := x.scroll(ctx, options, allOf(inIndices([]string{index.Key}), query), func(documents []document, _ int) { use(documents, p.total()) })
 			if incomplete = cmp.Or(incomplete, err); ctx.Err() != nil {
 				return ctx.Err()
 			}

@@ -16,6 +16,8 @@ const (
 	// YearBack is for a time with no year that is only hours after the log was
 	// written. It is a year old, unless its zone is further east than was assumed.
 	YearBack
+	// LocalZone comes with NoZone if the time was read in this machine's zone.
+	LocalZone
 	// NoDateOrder is for a date such as 01/03/2026. It is not guessed at, so
 	// the record has no time.
 	NoDateOrder
@@ -33,8 +35,10 @@ const (
 // A Calendar supplies what logged times leave out.
 type Calendar struct {
 	// Zone is the zone of a time that names none. Nil means UTC.
-	Zone  *time.Location
-	Order DateOrder
+	Zone *time.Location
+	// IsLocal is [Options.IsLocal].
+	IsLocal func() bool
+	Order   DateOrder
 	// Written is when the log was last written to, which gives the year. Zero
 	// means that it is being written now, as a pipe is.
 	Written time.Time
@@ -229,6 +233,9 @@ func (c Calendar) zone(parts Fields) (*time.Location, Assumption) {
 	}
 	if c.Zone != nil {
 		return c.Zone, NoZone
+	}
+	if c.IsLocal != nil && c.IsLocal() {
+		return time.Local, NoZone | LocalZone
 	}
 	return time.UTC, NoZone
 }

@@ -18,7 +18,9 @@ type Options struct {
 	// Zone and DateOrder are for logged times that do not say. Nil means UTC.
 	Zone      *time.Location
 	DateOrder DateOrder
-	Keys      Keys
+	// IsLocal, unless nil, is asked in place of a nil Zone whether to take this machine's.
+	IsLocal func() bool
+	Keys    Keys
 	// IDPattern matches a request's ID: with its first group that took part, if
 	// it has groups. A record that it does not match is read as usual.
 	IDPattern *regexp.Regexp

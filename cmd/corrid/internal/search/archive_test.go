@@ -124,7 +124,7 @@ func TestNoCutInAnArchiveGoesUnnoticed(t *testing.T) {
 	for _, whole := range []string{xzed(t, entry(1, "")), zipped(t, "a", entry(1, "")), gzipped(t, tarred(t, "a", entry(1, "")))} {
 		for length := 6; length < len(whole); length++ {
 			if _, report := runOn(t, Query{}, piped(strings.NewReader(whole[:length]))); len(report.Problems) == 0 {
-				t.Errorf("%q cut to %d of %d bytes: %s", whole[:2], length, len(whole), report.Summary())
+				t.Errorf("%q cut to %d of %d bytes: %s", whole[:2], length, len(whole), Summary(&report))
 			}
 		}
 	}

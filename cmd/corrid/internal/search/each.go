@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/record/assemble"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/scan"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
 // spanSize is how much of a stream a consumer is given at a time.
@@ -45,6 +47,7 @@ func Each[C Consumer](ctx context.Context, logs source.Source, want source.Want,
 // each is one call of [Each].
 type each struct {
 	format record.Options
+	zones  zones
 	idle   chan Consumer
 
 	mu     sync.Mutex
@@ -53,14 +56,15 @@ type each struct {
 
 func (e *each) read(ctx context.Context, stream *source.Stream) error {
 	spans := &spans{stream: stream, next: assemble.Position{Line: 1}}
-	decoder := assemble.New(stream, e.format)
+	format := e.zones.formatOf(stream, e.format)
+	decoder := assemble.New(stream, format)
 	var helpers sync.WaitGroup
 	if _, seeks := decoder.(assemble.Seeker); seeks && !stream.InOrder() {
 		for range min(int64(workers()), stream.Size/spanSize+1) - 1 {
 			helpers.Add(1)
 			go func() {
 				defer helpers.Done()
-				e.consume(ctx, spans, assemble.New(stream, e.format))
+				e.consume(ctx, spans, assemble.New(stream, format))
 			}()
 		}
 	}
@@ -69,9 +73,8 @@ func (e *each) read(ctx context.Context, stream *source.Stream) error {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.report.Sources++
-	e.report.SourcesHit++
-	e.report.Skipped += spans.skipped
+	e.report.open(stream)
+	e.report.fail(stream.Name, spans.hidden)
 	e.report.Bytes += max(0, spans.next.Offset-stream.From)
 	if errors.Is(spans.err, io.EOF) {
 		return nil
@@ -114,10 +117,9 @@ func (e *each) consume(ctx context.Context, spans *spans, decoder assemble.Decod
 type spans struct {
 	stream *source.Stream
 
-	mu      sync.Mutex
-	next    assemble.Position
-	skipped int64
-	err     error
+	mu          sync.Mutex
+	next        assemble.Position
+	hidden, err error
 }
 
 var chunks = sync.Pool{New: func() any { return new([scan.ChunkSize]byte) }}
@@ -127,14 +129,14 @@ func (s *spans) take() (from assemble.Position, to int64, ok bool) {
 	defer s.mu.Unlock()
 	chunk, _ := chunks.Get().(*[scan.ChunkSize]byte)
 	defer chunks.Put(chunk)
-	limit := s.skipGap()
 	from = s.next
 	s.stream.Passed(from.Offset)
-	for end := min(from.Offset+spanSize, limit); s.err == nil && s.next.Offset < end; {
+	for end := min(from.Offset+spanSize, s.stream.Size); s.err == nil && s.next.Offset < end; {
 		var n int
 		n, s.err = s.stream.Text.ReadAt(chunk[:min(scan.ChunkSize, end-s.next.Offset)], s.next.Offset)
 		s.next.Offset += int64(n)
 		s.next.Line += bytes.Count(chunk[:n], []byte{'\n'})
+		s.hidden = cmp.Or(s.hidden, unpack.Hidden(chunk[:n]))
 	}
 	return from, s.next.Offset, s.next.Offset > from.Offset
 }

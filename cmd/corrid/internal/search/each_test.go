@@ -63,7 +63,7 @@ func TestEachGivesEveryRecordOnceWhereverSpansEnd(t *testing.T) {
 	for _, logs := range []source.Source{piped(nil, logs(t, "a.log", text)), piped(strings.NewReader(text))} {
 		got, report := everyRecord(t, logs)
 		if wantNoProblems(t, report); report.Hits != len(want) || report.Bytes != int64(len(text)) {
-			t.Errorf("%s; want %d records", report.Summary(), len(want))
+			t.Errorf("%s; want %d records", Summary(&report), len(want))
 		}
 		if !slices.EqualFunc(got, inTextOrder(want), func(a, b record.Record) bool {
 			return a.Line == b.Line && a.Raw == b.Raw && a.Offset == b.Offset && strings.HasPrefix(text[a.Offset:], a.Raw[:5])

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/follow"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/order"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
@@ -25,11 +26,10 @@ type Update struct {
 // Follow passes to show the records that are there now, and then new ones as
 // they are written. It ends when ctx is done, when show fails, or when there is
 // nothing but pipes to read and they have ended.
-func (s *Search) Follow(ctx context.Context, files *source.Files, show func(Update) error) (Report, error) {
+func (s *Search) Follow(ctx context.Context, watcher *follow.Watcher, show func(Update) error) (Report, error) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
-	f := s.newFollower(files)
-	defer f.watcher.Close()
+	f := s.newFollower(watcher)
 	for {
 		last := ctx.Err() != nil
 		if err := f.poll(ctx, time.Now(), last, show); err != nil || last || f.watcher.Ended() {
@@ -46,20 +46,19 @@ func (s *Search) Follow(ctx context.Context, files *source.Files, show func(Upda
 // A follower reads on in each stream that a watcher says has grown.
 type follower struct {
 	*Search
-	watcher *source.Watcher
+	watcher *follow.Watcher
 	report  Report
 	links   linkSet
 	polled  bool
 
-	tails map[*source.Tail]*tail
+	tails map[*follow.Tail]*tail
 	// busy holds the tails that have grown, or that hold something back.
 	busy map[*tail]bool
-	// shown holds the reader that showed each record, by its sighting.
-	shown   map[sighting]reader
+	// shown holds the reader that showed each record, by its fingerprint.
+	shown   map[fingerprint]reader
 	readers int32
-	// hit holds the names of the streams with hits, and reported the problems
-	// that were passed on.
-	hit, reported map[string]bool
+	// reported holds the problems that were passed on.
+	reported map[string]bool
 }
 
 // A reader is one reading of one stream.
@@ -69,12 +68,12 @@ type reader struct {
 	late bool
 }
 
-func (s *Search) newFollower(files *source.Files) *follower {
+func (s *Search) newFollower(watcher *follow.Watcher) *follower {
 	return &follower{
-		Search: s, watcher: files.Watch(), report: Report{Zone: s.Format.Zone},
-		tails: make(map[*source.Tail]*tail), busy: make(map[*tail]bool),
-		shown: make(map[sighting]reader),
-		hit:   make(map[string]bool), reported: make(map[string]bool),
+		Search: s, watcher: watcher, report: Report{Zone: s.Format.Zone},
+		tails: make(map[*follow.Tail]*tail), busy: make(map[*tail]bool),
+		shown:    make(map[fingerprint]reader),
+		reported: make(map[string]bool),
 	}
 }
 
@@ -83,9 +82,10 @@ func (f *follower) poll(ctx context.Context, now time.Time, last bool, show func
 	records := new(order.Store)
 	known, sources := len(f.report.Problems), f.report.Sources
 	look := f.watcher.Look(ctx, now, last, func(stream *source.Stream) error {
-		out := f.newOutlet(stream)
+		out := f.newOutput(stream)
 		out.writer = records.NewWriter()
 		defer out.writer.Close()
+		stream.UTF16 = stream.UTF16 && !stream.Late // it is read again whenever it grows
 		return f.search(ctx, stream, &f.report, out.show)
 	})
 	for _, grown := range look.Tails {
@@ -104,8 +104,7 @@ func (f *follower) poll(ctx context.Context, now time.Time, last bool, show func
 		}
 	}
 	f.polled = true
-	f.report.Sources, f.report.SourcesHit = sources+look.Opened, len(f.hit)
-	f.report.UTF16, f.report.Special = f.report.UTF16+look.UTF16, look.Special
+	f.report.Sources, f.report.Special = sources+look.Opened, look.Special
 
 	var fresh []source.Problem
 	for _, problem := range append(look.Problems, f.report.Problems[known:]...) {
@@ -118,8 +117,8 @@ func (f *follower) poll(ctx context.Context, now time.Time, last bool, show func
 	return errors.Join(show(Update{records.All, fresh}), records.Close())
 }
 
-// An outlet takes the records of one stream, and drops those that a copy of it gave.
-type outlet struct {
+// An output takes the records of one stream, and drops those that a copy of it gave.
+type output struct {
 	*follower
 	reader reader
 	stream *source.Stream
@@ -128,16 +127,16 @@ type outlet struct {
 	firstLine string
 }
 
-func (f *follower) newOutlet(stream *source.Stream) *outlet {
+func (f *follower) newOutput(stream *source.Stream) *output {
 	f.readers++
-	out := &outlet{follower: f, reader: reader{f.readers, stream.Late}, stream: stream}
+	out := &output{follower: f, reader: reader{f.readers, stream.Late}, stream: stream}
 	if stream.InOrder() {
 		out.readFirstLine()
 	}
 	return out
 }
 
-func (o *outlet) readFirstLine() {
+func (o *output) readFirstLine() {
 	if o.firstLine == "" {
 		head := make([]byte, 256)
 		n, _ := o.stream.Text.ReadAt(head, 0) // the scan meets the same error and reports it
@@ -145,16 +144,13 @@ func (o *outlet) readFirstLine() {
 	}
 }
 
-func (o *outlet) show(r *record.Record) {
-	seen := sightingOf(o.firstLine, r)
+func (o *output) show(r *record.Record) {
+	seen := fingerprintOf(o.firstLine, r)
 	if other, ok := o.shown[seen]; ok && other != o.reader && (other.late || o.reader.late) {
 		return
 	}
 	o.shown[seen] = o.reader
 	o.report.count(r)
 	o.addLinks(&o.links, r)
-	if !r.Context {
-		o.hit[r.Source] = true
-	}
 	o.writer.Add(r)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/follow"
 )
 
 // A watch drives a follower by a clock of its own, so that no test waits.
@@ -18,7 +20,7 @@ type watch struct {
 }
 
 func newWatch(t *testing.T, query Query, paths ...string) *watch {
-	w := &watch{prepare(t, query).newFollower(piped(nil, paths...)), t, time.Now()}
+	w := &watch{prepare(t, query).newFollower(follow.New(paths, nil)), t, time.Now()}
 	t.Cleanup(w.watcher.Close)
 	return w
 }
@@ -154,7 +156,7 @@ func TestFollowNamesAProblemOnceAndGoesOn(t *testing.T) {
 func TestFollowShowsAPipeAsItGoesAndEndsWithIt(t *testing.T) {
 	reader, writer := io.Pipe()
 	go func() { _, _ = io.WriteString(writer, entry(1, "first")) }()
-	report, err := prepare(t, Query{}).Follow(t.Context(), piped(reader), func(update Update) error {
+	report, err := prepare(t, Query{}).Follow(t.Context(), follow.New([]string{"-"}, reader), func(update Update) error {
 		for r := range update.Records {
 			if r.Message == "first" {
 				_, _ = io.WriteString(writer, "the last has no line end "+id)
@@ -172,7 +174,7 @@ func TestFollowHoldsNothingBackWhenItIsInterrupted(t *testing.T) {
 	path := filepath.Join(logs(t, "a.log", ""), "a.log")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	report, err := prepare(t, Query{}).Follow(ctx, piped(nil, path), func(Update) error {
+	report, err := prepare(t, Query{}).Follow(ctx, follow.New([]string{path}, nil), func(Update) error {
 		if ctx.Err() == nil {
 			appendTo(t, path, id)
 			cancel()
@@ -188,7 +190,7 @@ func TestFollowSaysWhenItWasInterruptedBeforeTheEndOfAFile(t *testing.T) {
 	dir := logs(t, "long.gz", gzipped(t, strings.Repeat("a\n", 1<<20)+entry(1, "")), "short.log", entry(2, ""))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	report, err := prepare(t, Query{}).Follow(ctx, piped(nil, dir), func(Update) error { return nil })
+	report, err := prepare(t, Query{}).Follow(ctx, follow.New([]string{dir}, nil), func(Update) error { return nil })
 	must(t, err)
 	if wantSummary(t, report, "1 record in", "long.gz: interrupted before its end"); len(report.Problems) != 1 {
 		t.Errorf("problems: %v", report.Problems)

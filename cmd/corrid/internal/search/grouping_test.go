@@ -15,7 +15,7 @@ import (
 
 // search selects from text with chunks of any size.
 func search(text string, before, after, chunkSize int) (records []record.Record, near int) {
-	s := newSearch(Query{Before: before, After: after}, []string{id})
+	s := newSearch(Query{IDs: []string{id}, Before: before, After: after}, new(zones))
 	stream := &source.Stream{Name: "file", Text: strings.NewReader(text), Size: int64(len(text))}
 	scanner := scan.New(stream.Text, s.marked, 1, chunkSize)
 	var report Report

@@ -10,9 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
+
+// Summary is view.Summary, which only a test outside this package can import.
+var Summary func(*Report) string
 
 const id = "order-12"
 
@@ -61,15 +65,15 @@ func gzipped(t testing.TB, text string) string {
 // run searches paths as query says, for id unless it names another.
 func run(t *testing.T, query Query, paths ...string) ([]record.Record, Report) {
 	t.Helper()
-	return runOn(t, query, source.NewFiles(paths, nil))
+	return runOn(t, query, files.New(paths, nil))
 }
 
 // piped returns the logs under paths, or else standard input, which reads stdin.
-func piped(stdin io.Reader, paths ...string) *source.Files {
+func piped(stdin io.Reader, paths ...string) *files.Source {
 	if len(paths) == 0 {
 		paths = []string{source.Stdin}
 	}
-	return source.NewFiles(paths, stdin)
+	return files.New(paths, stdin)
 }
 
 func runOn(t *testing.T, query Query, logs source.Source) (records []record.Record, report Report) {
@@ -119,8 +123,8 @@ func wantPlaces(t *testing.T, records []record.Record, want string) {
 func wantSummary(t *testing.T, report Report, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(report.Summary(), part) {
-			t.Errorf("the summary %q lacks %q", report.Summary(), part)
+		if !strings.Contains(Summary(&report), part) {
+			t.Errorf("the summary %q lacks %q", Summary(&report), part)
 		}
 	}
 }

@@ -12,90 +12,81 @@ import (
 )
 
 const (
-	// maxFollowed is how many linked IDs one search follows.
+	// maxFollowed is how many linked IDs, or traces, one search follows.
 	maxFollowed = 64
 	// maxLinks is how many it keeps count of.
 	maxLinks = 1000
 )
 
-// linkKeys are the keys that name a request, as record.FoldKey gives them.
-var linkKeys = []struct {
-	name string
-	keys []string
-}{
-	{"correlation_id", []string{"correlationid", "xcorrelationid"}},
-	{"trace_id", []string{"traceid", "@tr", "traceparent", "logginggoogleapiscom/trace"}},
-}
-
 // A linkSet holds the first of the other IDs that hits give for their request.
 type linkSet struct {
-	byID map[string]link
-	more bool
+	byID  map[string]link
+	names namer
 }
 
 // A link is an ID under its key, and where it was first seen.
 type link struct {
 	record.Field
-	source     string
-	line, part int
+	place
+	// ownTrace marks a trace in a record whose request is one that is sought.
+	ownTrace bool
 }
 
 func byPlace(a, b link) int {
-	return cmp.Or(strings.Compare(a.source, b.source), cmp.Compare(a.line, b.line), cmp.Compare(a.part, b.part), strings.Compare(a.Key, b.Key))
+	return cmp.Or(strings.Compare(a.source, b.source), cmp.Compare(a.offset, b.offset), cmp.Compare(a.part, b.part), strings.Compare(a.Key, b.Key))
 }
 
 func (s *Search) addLinks(links *linkSet, r *record.Record) {
-	if r.Context || links.more {
+	if r.Context || len(links.byID) > maxLinks {
 		return
 	}
-	add := func(key, value string) {
-		if _, known := links.byID[value]; known || value == "" || s.matcher.Is(value) {
-			return
-		}
-		if id := linkedID(value); id != "" && !s.matcher.Is(id) {
-			links.add(link{record.Field{Key: key, Value: strings.Clone(id)}, r.Source, r.Line, r.Part})
-			links.more = len(links.byID) > maxLinks
+	add := func(key, id string, ownTrace bool) {
+		if old, known := links.byID[id]; (!known || ownTrace && !old.ownTrace) && !s.matcher.Is(id) && idtext.Check(id) == nil {
+			links.add(link{record.Field{Key: key, Value: strings.Clone(id)}, placeOf(r), ownTrace})
 		}
 	}
-	for _, kind := range linkKeys {
-		add(kind.name, r.Value(kind.keys...))
+	facts := links.names.read(r, s.Format)
+	add("trace_id", facts.TraceID, facts.IDFrom != record.KeyTraceID && s.matcher.Is(facts.ID))
+	switch facts.IDFrom {
+	case record.KeyGivenID:
+		add(cmp.Or(s.Format.Keys.ID, "ID"), facts.ID, false)
+	case record.KeyCorrelationID:
+		add("correlation_id", facts.ID, false)
+	default:
 	}
-	if key := s.Format.Keys.ID; key != "" {
-		add(key, r.Value(record.FoldKey(key)))
-	}
-	// Many loggers use this key for other things, such as "off" or a stack.
-	if value := r.Value("trace"); isTraceID(linkedID(value)) {
-		add("trace_id", value)
-	}
-}
-
-func isTraceID(id string) bool {
-	return len(id) >= 16 && strings.Trim(match.Canonical(id), "0123456789abcdef") == ""
 }
 
 func (links *linkSet) add(l link) {
 	if links.byID == nil {
 		links.byID = make(map[string]link)
 	}
-	if old, ok := links.byID[l.Value]; !ok || byPlace(l, old) < 0 {
-		links.byID[l.Value] = l
+	old, known := links.byID[l.Value]
+	ownTrace := l.ownTrace || old.ownTrace
+	if known && byPlace(old, l) < 0 {
+		l = old
 	}
+	l.ownTrace = ownTrace
+	links.byID[l.Value] = l
 }
 
+// merge takes in other, which is done with.
 func (links *linkSet) merge(other *linkSet) {
+	other.names.release()
 	for _, l := range other.byID {
 		links.add(l)
 	}
 	if len(links.byID) > 4*maxLinks {
-		for _, l := range slices.SortedFunc(maps.Values(links.byID), byPlace)[maxLinks+1:] {
+		for _, l := range links.inOrder()[maxLinks+1:] {
 			delete(links.byID, l.Value)
 		}
 	}
 }
 
+func (links *linkSet) inOrder() []link { return slices.SortedFunc(maps.Values(links.byID), byPlace) }
+
 // sorted returns the links by key and then by place, and whether there were more.
 func (links *linkSet) sorted() (fields record.Fields, more bool) {
-	all := slices.SortedFunc(maps.Values(links.byID), byPlace)
+	all := links.inOrder()
 	for _, l := range all[:min(len(all), maxLinks)] {
 		fields = append(fields, l.Field)
 	}
@@ -103,10 +94,12 @@ func (links *linkSet) sorted() (fields record.Fields, more bool) {
 	return fields, len(all) > maxLinks
 }
 
-// linkedID returns the ID in a field's value, or "" if it holds none that corrid would carry.
-func linkedID(value string) string {
-	if id := match.InField(value); idtext.Check(id) == nil {
-		return id
+// ownTraces returns the first of the traces that the sought requests are in.
+func (links *linkSet) ownTraces() (traces []string) {
+	for _, l := range links.inOrder() {
+		if l.ownTrace && len(traces) < maxFollowed {
+			traces = append(traces, match.Canonical(l.Value))
+		}
 	}
-	return ""
+	return traces
 }

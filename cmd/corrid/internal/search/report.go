@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,23 +14,32 @@ type Report struct {
 	// Report is what the source said. Its problems include the query's own.
 	source.Report
 	// Hits counts the records that hold the ID, or for [Each], all records.
-	Hits int
+	// Of them, Traced have only the request's trace ID.
+	Hits, Traced int
 	// Sources and Bytes count the streams read, and the text in them.
-	// SourcesHit counts those with hits.
-	Sources, SourcesHit int
-	Bytes               int64
+	Sources int
+	Bytes   int64
+	// UTF16 counts the streams in that encoding, in which text in UTF-8 is not found.
+	UTF16 int
+	// Narrowed means that the source left out records, so these are not its totals.
+	Narrowed bool
 	// Skipped is how much of Bytes an index ruled out.
 	Skipped int64
 
 	// These count records by what their times lacked.
 	NoZone, NoYear, YearBack, NoDateOrder, Untimed int
-	// Zone is what was taken for a missing zone. Nil means UTC.
+	// LocalZone counts those of NoZone that were read in this machine's zone.
+	LocalZone int
+	// Zone is what was taken for the others. Nil means UTC.
 	Zone *time.Location
 
 	// Near counts the matches that were only part of a longer word.
 	Near int
-	// OutOfRange counts the records that were left out for their time.
-	OutOfRange int
+	// OutOfRange counts the records that were left out for their time, and
+	// OutOfRangeNoZone those of them whose time names no zone.
+	OutOfRange, OutOfRangeNoZone int
+	// Cut counts the records that had more lines than the limit.
+	Cut int
 	// Clipped counts the hits that may lack their first lines or their context.
 	Clipped int
 	// BareCR counts the records that may be many, with lines that end in CR.
@@ -41,13 +49,44 @@ type Report struct {
 	// or with MoreLinks, the first of them.
 	Followed, Links record.Fields
 	MoreLinks       bool
+
+	// hit holds the names of the files with hits, of which lastHit is the latest.
+	hit     map[string]bool
+	lastHit string
+}
+
+// SourcesHit counts the files with hits.
+func (r *Report) SourcesHit() int { return len(r.hit) }
+
+func (r *Report) noteHit(name string) {
+	if r.hit == nil {
+		r.hit = make(map[string]bool)
+	}
+	r.hit[name], r.lastHit = true, name
+}
+
+// open takes in a stream that is read.
+func (r *Report) open(stream *source.Stream) {
+	if r.Sources++; stream.UTF16 {
+		r.UTF16++
+	}
+}
+
+// leaveOut takes in a hit whose time is not wanted.
+func (r *Report) leaveOut(hit *record.Record) {
+	if r.OutOfRange++; hit.Assumed&record.NoZone != 0 {
+		r.OutOfRangeNoZone++
+	}
 }
 
 // add takes in the counts and problems of other.
 func (r *Report) add(other *Report) {
 	r.Hits += other.Hits
 	r.Sources += other.Sources
-	r.SourcesHit += other.SourcesHit
+	r.UTF16 += other.UTF16
+	r.LocalZone += other.LocalZone
+	r.OutOfRangeNoZone += other.OutOfRangeNoZone
+	r.Cut += other.Cut
 	r.Bytes += other.Bytes
 	r.Skipped += other.Skipped
 	r.NoZone += other.NoZone
@@ -60,6 +99,9 @@ func (r *Report) add(other *Report) {
 	r.Clipped += other.Clipped
 	r.BareCR += other.BareCR
 	r.Problems = append(r.Problems, other.Problems...)
+	for name := range other.hit {
+		r.noteHit(name)
+	}
 }
 
 // fail notes a problem in a stream. Of those with one cause, it keeps the first.
@@ -75,17 +117,28 @@ func (r *Report) fail(name string, err error) {
 
 // finish takes in what the source said.
 func (r *Report) finish(read source.Report) {
-	read.Problems = append(read.Problems, r.Problems...)
-	slices.SortStableFunc(read.Problems, func(a, b source.Problem) int { return strings.Compare(a.Path, b.Path) })
-	read.Problems = slices.CompactFunc(read.Problems, func(a, b source.Problem) bool { return a.Error() == b.Error() })
+	read.Problems = sortedProblems(append(read.Problems, r.Problems...))
 	r.Report = read
 	r.Sources, r.Bytes, r.Skipped = r.Sources+read.Unopened, r.Bytes+read.UnopenedBytes, r.Skipped+read.UnopenedBytes
+}
+
+func sortedProblems(all []source.Problem) []source.Problem {
+	slices.SortFunc(all, func(a, b source.Problem) int { return strings.Compare(a.Error(), b.Error()) })
+	return slices.CompactFunc(all, func(a, b source.Problem) bool { return a.Error() == b.Error() })
 }
 
 // count takes in a record that is shown.
 func (r *Report) count(shown *record.Record) {
 	if !shown.Context {
-		r.Hits++
+		if r.Hits++; shown.Line > 0 && shown.Source != r.lastHit { // a document has no line
+			r.noteHit(strings.Clone(shown.Source))
+		}
+	}
+	if shown.Cut {
+		r.Cut++
+	}
+	if shown.Assumed&record.LocalZone != 0 {
+		r.LocalZone++
 	}
 	switch {
 	case shown.Time.IsZero() && shown.Assumed&record.NoDateOrder != 0:
@@ -116,93 +169,4 @@ func endsLinesInCR(r *record.Record) bool {
 	}
 	role := record.RoleOf(rest, func() string { return "" })
 	return role == record.Header || role == record.Keyed || r.Line == 1 && !strings.Contains(r.Raw, "\n")
-}
-
-// Summary returns the report as one line. It may hold text from logs.
-func (r *Report) Summary() string {
-	return strings.Join(append([]string{plural(r.Hits, "record") + " in " + r.Where()}, r.Notes()...), "; ")
-}
-
-// Where says what was read, as in "3 of 17 files (1.2 GB)".
-func (r *Report) Where() string {
-	if r.Scope != "" {
-		return r.Scope
-	}
-	where := fmt.Sprintf("%s (%s)", plural(r.Sources, "file"), source.ByteSize(r.Bytes))
-	if 0 < r.SourcesHit && r.SourcesHit < r.Sources {
-		return fmt.Sprintf("%d of %s", r.SourcesHit, where)
-	}
-	return where
-}
-
-// Notes says what was assumed, left out and failed. They may hold text from logs.
-func (r *Report) Notes() []string {
-	var parts []string
-	if r.Skipped > 0 {
-		parts = append(parts, r.skippedNote())
-	}
-	if r.Note != "" {
-		parts = append(parts, r.Note)
-	}
-	for _, note := range []struct {
-		count      int
-		noun, text string
-	}{
-		{r.UTF16, "file", "read as UTF-16 throughout"},
-		{r.NoZone, "time", "with no zone, assumed " + r.Zone.String() + " (--tz)"},
-		{r.NoYear, "time", "with no year, assumed from the file's date"},
-		{r.YearBack, "time", "just after the file's date, so put a year back (--tz, if the log is from further east)"},
-		{r.NoDateOrder, "date", "not read, as the day or the month could be first (--date-order)"},
-		{r.Untimed, "record", "with no time"},
-		{r.Near, "near match", "left out (--substring)"},
-		{r.OutOfRange, "record", "left out (--since, --until)"},
-		{r.Clipped, "record", fmt.Sprintf("may lack lines more than %d MiB before the ID (unpack to a file)", source.Lookback>>20)},
-		{r.BareCR, "record", `not split at CR, since only LF ends a line (tr '\r' '\n')`},
-		{len(r.Special), "special file", "skipped: " + abridge(r.Special)},
-	} {
-		if note.count > 0 {
-			parts = append(parts, plural(note.count, note.noun)+" "+note.text)
-		}
-	}
-	if len(r.Followed) > 0 {
-		parts = append(parts, "also searched for "+describeLinks(r.Followed))
-	}
-	if len(r.Links) > 0 {
-		links := describeLinks(r.Links)
-		if r.MoreLinks {
-			links += " at least"
-		}
-		parts = append(parts, "linked to "+links+", not searched (--linked)")
-	}
-	for _, problem := range r.Problems {
-		parts = append(parts, "failed: "+problem.Error())
-	}
-	return parts
-}
-
-func describeLinks(links record.Fields) string {
-	names := make([]string, len(links))
-	for i, link := range links {
-		names[i] = link.Key + " " + link.Value
-	}
-	return abridge(names)
-}
-
-func abridge(items []string) string {
-	const shown = 3
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-}
-
-func plural(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "ch"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
-	}
 }

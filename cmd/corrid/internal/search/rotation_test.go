@@ -10,17 +10,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
 // disturbed calls during just before the first stream of its files is read.
 type disturbed struct {
-	*source.Files
+	*files.Source
 	during func()
 }
 
 func (d disturbed) Read(ctx context.Context, want source.Want, use func(*source.Stream) error) source.Report {
-	return d.Files.Read(ctx, want, func(stream *source.Stream) error {
+	return d.Source.Read(ctx, want, func(stream *source.Stream) error {
 		if filepath.Base(stream.Name) == "0-first" {
 			d.during()
 		}
@@ -71,7 +72,7 @@ func TestRotationDuringASearch(t *testing.T) {
 			dir := logs(t, "0-first", "a", base, padding+entry(2, "")+padding, base+".1", padding+entry(1, "")+padding)
 			records, report := runOn(t, Query{}, disturbed{piped(nil, dir), func() { c.rotate(filepath.Join(dir, base)) }})
 			if len(records) != 2 || records[0].Raw == records[1].Raw || len(report.Problems) > 0 {
-				t.Errorf("%s of %s: found %s; %s", name, base, places(records), report.Summary())
+				t.Errorf("%s of %s: found %s; %s", name, base, places(records), Summary(&report))
 			}
 		}
 		dir := logs(t, "0-first", "a", "a.log", entry(2, ""), "a.log.1", entry(1, ""))

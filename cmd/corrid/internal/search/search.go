@@ -1,9 +1,9 @@
-// Package query is the third stage of the pipeline, which is:
+// Package search is the middle of the pipeline, which is:
 //
-//   - source: yields named streams, from files, archives, pipes or a cluster
+//   - source: named streams of text, from packages files, follow or opensearch
 //   - record: turns a stream into records
-//   - query: selects records, by ID on raw bytes ([Search]) or by reading them all ([Each])
-//   - story: turns records into hops and a call tree
+//   - search: selects records, by ID on raw bytes ([Search]) or by reading them all ([Each])
+//   - request: says what a request's records mean together
 //   - view: shows them
 package search
 
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	// maxWorkers bounds a query's memory, however many processors there are.
+	// maxWorkers bounds a search's memory, however many processors there are.
 	maxWorkers = 8
 	// mintSlack is how long before an ID was minted its records may be stamped,
 	// by a wrong clock or a wrong zone.
@@ -37,7 +38,10 @@ type Query struct {
 	// IDs are those of which a record must hold one.
 	IDs      []string
 	Matching match.Options
-	// Linked also looks for the trace and correlation IDs that the hits name.
+	// Traces, unless nil, is an empty set that decides which records with only a
+	// trace ID belong to the requests. Those are found too.
+	Traces Traces
+	// Linked also looks for all the trace and correlation IDs that the hits name.
 	Linked bool
 	// Before and After are how many records of context to add to each hit.
 	Before, After int
@@ -57,47 +61,62 @@ type Search struct {
 	matcher *match.Matcher
 	// marked is matcher as a scanner wants it.
 	marked *match.Matcher
+	zones  *zones
 }
 
 // New checks the query's IDs and returns a Search for it.
 func New(query Query) (*Search, error) {
-	ids := make([]string, len(query.IDs))
+	query.IDs = slices.Clone(query.IDs)
 	for i, text := range query.IDs {
 		var err error
-		if ids[i], err = match.Clean(text); err != nil {
+		if query.IDs[i], err = match.Clean(text); err != nil {
 			return nil, err
 		}
 	}
-	return newSearch(query, ids), nil
+	return newSearch(query, new(zones)), nil
 }
 
-func newSearch(query Query, ids []string) *Search {
-	query.IDs = ids
-	matcher := match.New(query.Matching, ids...)
-	return &Search{query, matcher, scan.WithMarkers(matcher)}
+func newSearch(query Query, known *zones) *Search {
+	matcher := match.New(query.Matching, query.IDs...)
+	return &Search{query, matcher, scan.WithMarkers(matcher), known}
 }
 
 // Matcher returns the matcher for the query's IDs.
 func (s *Search) Matcher() *match.Matcher { return s.matcher }
 
 // Run returns the records, which the caller must close. What could not be
-// searched is in the report; Run itself fails only if ctx is done.
+// searched is in the report; Run itself fails only if ctx is done. It reads logs
+// twice at most, and once if the hits name no other ID to look for.
 func (s *Search) Run(ctx context.Context, logs source.Source) (*order.Store, Report, error) {
-	want := source.Want{Since: s.Since, Until: s.Until, Earliest: s.earliest(), Again: s.Linked, Whole: !s.Matching.Substring}
-	records, report, err := s.find(ctx, logs, want, s)
-	if err != nil || !s.Linked || len(report.Links) == 0 {
-		return records, report, err
+	want := source.Want{Since: s.Since, Until: s.Until, Earliest: s.earliest(), Again: s.Linked || s.Traces != nil}
+	first, err := s.find(ctx, logs, want)
+	switch {
+	case err != nil:
+		return nil, Report{}, err
+	case s.Linked && len(first.report.Links) > 0:
+		return s.findLinked(ctx, logs, want, first)
+	case s.Traces != nil && len(first.links.ownTraces()) > 0:
+		return s.addTraced(ctx, logs, want, first)
+	default:
+		return first.records, first.report, nil
 	}
-	_ = records.Close() // nothing has been read from it
-	followed := report.Links[:min(len(report.Links), maxFollowed)]
-	rest, ids := report.Links[len(followed):], s.IDs[:len(s.IDs):len(s.IDs)]
+}
+
+// findLinked searches again, for the IDs and those that they link to.
+func (s *Search) findLinked(ctx context.Context, logs source.Source, want source.Want, first *pass) (*order.Store, Report, error) {
+	_ = first.records.Close() // nothing has been read from it
+	links, query := first.report.Links, s.Query
+	followed := links[:min(len(links), maxFollowed)]
+	query.IDs = slices.Clone(s.IDs)
 	for _, link := range followed {
-		ids = append(ids, link.Value)
+		query.IDs = append(query.IDs, link.Value)
 	}
-	more := report.MoreLinks
-	records, report, err = s.find(ctx, logs, want, newSearch(s.Query, ids))
-	report.Followed, report.Links, report.MoreLinks = followed, rest, more
-	return records, report, err
+	second, err := newSearch(query, s.zones).find(ctx, logs, want)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	second.report.Followed, second.report.Links, second.report.MoreLinks = followed, links[len(followed):], first.report.MoreLinks
+	return second.records, second.report, nil
 }
 
 // earliest returns the time before which none of the IDs can have been logged,
@@ -115,59 +134,70 @@ func (s *Search) earliest() (earliest time.Time) {
 	return earliest
 }
 
-// find makes one pass over the logs, for the IDs of pass.
-func (s *Search) find(ctx context.Context, logs source.Source, want source.Want, pass *Search) (*order.Store, Report, error) {
-	var (
-		records = new(order.Store)
-		mu      sync.Mutex
-		report  = Report{Zone: s.Format.Zone}
-		links   linkSet
-		shown   sightings
-	)
-	want.Phrases = pass.matcher.Spellings()
-	read := logs.Read(ctx, want, func(stream *source.Stream) error {
+// A pass is what one reading of the logs found.
+type pass struct {
+	records *order.Store
+	report  Report
+	links   linkSet
+}
+
+func (s *Search) find(ctx context.Context, logs source.Source, want source.Want) (*pass, error) {
+	p := &pass{records: new(order.Store), report: Report{Zone: s.Format.Zone}}
+	var mu sync.Mutex
+	read := s.each(ctx, logs, want, func(search func(*Report, func(*record.Record)) error) error {
 		var own Report
-		var ownLinks linkSet
-		var ownShown []sighting
-		writer := records.NewWriter()
-		err := pass.search(ctx, stream, &own, func(r *record.Record) {
-			if seen := sightingOf("", r); !stream.Late {
-				ownShown = append(ownShown, seen)
-			} else if shown.repeats(seen) {
-				return
-			}
+		var links linkSet
+		writer := p.records.NewWriter()
+		err := search(&own, func(r *record.Record) {
 			own.count(r)
-			s.addLinks(&ownLinks, r)
+			s.addLinks(&links, r)
 			writer.Add(r)
 		})
 		writer.Close()
-		shown.add(ownShown)
-		own.SourcesHit = min(own.Hits, 1)
 		mu.Lock()
 		defer mu.Unlock()
-		report.add(&own)
-		links.merge(&ownLinks)
+		p.report.add(&own)
+		p.links.merge(&links)
 		return err
 	})
 	if err := ctx.Err(); err != nil {
-		return nil, Report{}, errors.Join(err, records.Close())
+		return nil, errors.Join(err, p.records.Close())
 	}
-	report.finish(read)
-	report.Links, report.MoreLinks = links.sorted()
-	return records, report, nil
+	p.report.finish(read)
+	p.report.Links, p.report.MoreLinks = p.links.sorted()
+	return p, nil
+}
+
+// each calls use for every stream, with a function that searches it. That leaves
+// out the records that it gave before, from a file that rotation has since copied.
+func (s *Search) each(ctx context.Context, logs source.Source, want source.Want, use func(search func(*Report, func(*record.Record)) error) error) source.Report {
+	var given fingerprints
+	want.Phrases, want.Whole = s.matcher.Spellings(), !s.Matching.Substring
+	return logs.Read(ctx, want, func(stream *source.Stream) error {
+		return use(func(report *Report, emit func(*record.Record)) error {
+			var own []fingerprint
+			defer func() { given.add(own) }()
+			return s.search(ctx, stream, report, func(r *record.Record) {
+				if mark := fingerprintOf("", r); !stream.Late {
+					own = append(own, mark)
+				} else if given.repeats(mark) {
+					return
+				}
+				emit(r)
+			})
+		})
+	})
 }
 
 // search passes to emit the wanted records of a stream, and counts the rest in report.
 func (s *Search) search(ctx context.Context, stream *source.Stream, report *Report, emit func(*record.Record)) error {
 	scanner := s.newScanner(stream)
 	selector := s.newSelector(stream, report, emit)
-	report.Sources++
+	report.open(stream)
 	defer func() {
 		report.Bytes += scanner.Offset()
 		report.Near += scanner.Near
-		for _, line := range scanner.TooLong {
-			selector.tooLong(line)
-		}
+		selector.checkScanner(scanner)
 	}()
 	for {
 		limit := selector.skipGap(scanner)
@@ -200,4 +230,24 @@ func (s *Search) newScanner(stream *source.Stream) *scan.Scanner {
 		return scan.New(stream.Text, s.marked, 1, scan.ChunkSize)
 	}
 	return scan.New(stream.Text, s.marked, workers(), scan.ChunkSize)
+}
+
+// skipGap moves the scanner over the gap that it has come to, if it has. It
+// returns how far to scan from there, or -1 if the rest need not even be unpacked.
+func (s *selector) skipGap(scanner *scan.Scanner) (limit int64) {
+	for len(s.stream.Gaps) > 0 {
+		gap := s.stream.Gaps[0]
+		if scanner.Offset() < gap.From {
+			return gap.From
+		}
+		if s.stream.InOrder() && s.owed > 0 && scanner.Offset() < gap.To { // context comes only with the scan
+			return gap.To
+		}
+		s.report.Skipped += gap.To - scanner.Offset()
+		scanner.Skip(gap.To, gap.Line, gap.LineStart)
+		if s.stream.Gaps = s.stream.Gaps[1:]; s.stream.InOrder() {
+			return -1
+		}
+	}
+	return s.stream.Size
 }

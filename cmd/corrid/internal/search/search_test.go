@@ -60,7 +60,7 @@ func TestLinkedIDsAreNamedAndFollowedOneStep(t *testing.T) {
 		`"traceparent":"00-` + trace + `-00f067aa0ba902b7-01"`, `"msg":"TraceID: ` + trace + ` paid"`,
 		`"msg":"SELECT 1 /*trace_id='%34` + trace[1:] + `'*/"`,
 	} {
-		text := `{"correlation_id":"` + id + `",` + link + "}\n" +
+		text := `{"id":"` + id + `",` + link + "}\n" +
 			`{"id":"` + id + `","trace_id":"00000000000000000000000000000000","correlation_id":null}` + "\n" +
 			`{"traceId":"` + trace + `","correlation_id":"order-99"}` + "\n" +
 			`{"correlation_id":"order-99"}` + "\n"
@@ -111,8 +111,8 @@ func TestProgressCountsBytesAsStored(t *testing.T) {
 	text := strings.Repeat("a", 1000)
 	files := piped(nil, logs(t, "a.log", text, "b.gz", gzipped(t, text)))
 	runOn(t, Query{}, files)
-	if got := files.Progress(); got != "1.0 kB of 1.0 kB (100%)" {
-		t.Errorf("progress is %q", got)
+	if got := files.Progress(); got.Done != got.Total || got.Total < 1000 || got.Total > 1100 {
+		t.Errorf("progress is %+v", got)
 	}
 }
 
@@ -120,6 +120,6 @@ func TestSummarySaysWhenLinesEndInCRAfterATitle(t *testing.T) {
 	_, report := run(t, Query{}, logs(t, "a.log", "Export\n"+expand("# @\r# @\r")))
 	wantSummary(t, report, "1 record not split at CR")
 	if _, report = run(t, Query{}, logs(t, "a.log", "Export\n"+id+" 10%\r20%\n")); report.BareCR > 0 {
-		t.Errorf("a progress meter gives %q", report.Summary())
+		t.Errorf("a progress meter gives %q", Summary(&report))
 	}
 }

@@ -62,7 +62,7 @@ func (s *Search) newSelector(stream *source.Stream, report *Report, emit func(*r
 
 func (s *selector) open() {
 	if s.decoder == nil {
-		s.decoder = assemble.New(s.stream, s.Format)
+		s.decoder = assemble.New(s.stream, s.zones.formatOf(s.stream, s.Format))
 		s.seeker, _ = s.decoder.(assemble.Seeker)
 		s.recent = make(map[string]verdict)
 	}
@@ -198,7 +198,7 @@ func (s *selector) offer(p *assemble.Passage, holdsID bool) {
 	}
 	found := false
 	for r := range s.decoder.Records(p) {
-		isHit := holdsID && (r.Raw == p.Logged() || s.partHoldsID(r))
+		isHit := holdsID && (r.Raw == p.Logged() || s.holdsID(r))
 		found = found || isHit
 		s.offerRecord(p, r, isHit)
 	}
@@ -211,7 +211,7 @@ func (s *selector) offer(p *assemble.Passage, holdsID bool) {
 	}
 }
 
-func (s *selector) partHoldsID(r *record.Record) bool {
+func (s *Search) holdsID(r *record.Record) bool {
 	holds := s.matcher.Holds
 	return holds(r.Raw) || holds(r.Message) || holds(r.Service) || slices.ContainsFunc(r.Detail, holds) ||
 		slices.ContainsFunc(r.Fields, func(f record.Field) bool { return holds(f.Value) })
@@ -219,7 +219,7 @@ func (s *selector) partHoldsID(r *record.Record) bool {
 
 func (s *selector) offerRecord(p *assemble.Passage, r *record.Record, isHit bool) {
 	if isHit && !s.inRange(r) {
-		s.report.OutOfRange++
+		s.report.leaveOut(r)
 		isHit = false
 	}
 	switch {
@@ -287,6 +287,14 @@ func (s *selector) checkTrouble(hits int) {
 	default:
 		s.report.fail(s.stream.Name, err)
 	}
+}
+
+// checkScanner reports the text that the scanner could not search.
+func (s *selector) checkScanner(scanner *scan.Scanner) {
+	for _, line := range scanner.TooLong {
+		s.tooLong(line)
+	}
+	s.report.fail(s.stream.Name, scanner.Hidden)
 }
 
 // tooLong reports a line once, though both the scanner and the decoder may meet it.

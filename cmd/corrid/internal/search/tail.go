@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/follow"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/record/assemble"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/scan"
@@ -26,12 +27,12 @@ const (
 
 // A tail selects the records of one growing stream.
 type tail struct {
-	source *source.Tail
+	source *follow.Tail
 	// lines is source as far as its lines are whole.
 	lines    source.Stream
 	scanner  *scan.Scanner
 	selector *selector
-	out      *outlet
+	out      *output
 	// grew means that source has changed since the last poll.
 	grew    bool
 	now     time.Time
@@ -51,10 +52,10 @@ type openRecord struct {
 	shown   bool
 }
 
-func (f *follower) newTail(grown *source.Tail) *tail {
+func (f *follower) newTail(grown *follow.Tail) *tail {
 	t := &tail{source: grown, lines: grown.Stream, scanner: f.newScanner(&grown.Stream)}
 	t.lines.Size = 0
-	t.out = f.newOutlet(&grown.Stream)
+	t.out = f.newOutput(&grown.Stream)
 	t.selector = f.newSelector(&t.lines, &f.report, t.take)
 	return t
 }
@@ -114,9 +115,7 @@ func (t *tail) readOn(ctx context.Context, flush bool) {
 	}
 	report.Bytes += t.scanner.Offset() - start
 	report.Near += t.scanner.Near - near
-	for _, line := range t.scanner.TooLong {
-		t.selector.tooLong(line)
-	}
+	t.selector.checkScanner(t.scanner)
 
 	needed := t.scanner.Unfinished()
 	if len(t.waiting) > 0 {

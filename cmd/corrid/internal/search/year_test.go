@@ -26,8 +26,8 @@ func TestALogOfAWholeYearStaysInOrder(t *testing.T) {
 
 func TestALogFromEastOfUTCKeepsItsYearWithItsZone(t *testing.T) {
 	records, report := run(t, Query{Format: record.Options{Zone: time.FixedZone("+09:00", 9*3600)}}, datedLog(t, "Jun  1 19:00:00 n pay: "+id))
-	if records[0].Time.Year() != 2021 || strings.Contains(report.Summary(), "a year back") {
-		t.Errorf("%v: %s", records[0].Time, report.Summary())
+	if records[0].Time.Year() != 2021 || strings.Contains(Summary(&report), "a year back") {
+		t.Errorf("%v: %s", records[0].Time, Summary(&report))
 	}
 }
 

@@ -79,16 +79,11 @@ func Requests(ctx context.Context, logs source.Source, reading Reading, filter F
 	newCollector := func() *collector {
 		return &collector{table: t, reader: story.Reader{Naming: reading.Naming}, conditions: newConditions(&filter), numbers: make(map[string]int)}
 	}
-	summed := newCollector()
-	if grouper, ok := logs.(source.Grouper); ok {
-		logs = grouper.Grouped(summed.plan(reading, &filter))
-	}
-	collectors, report, err := search.Each(ctx, logs, narrow(ctx, logs, reading, &filter), reading.Format, newCollector)
+	collectors, report, err := search.EachDuring(ctx, logs, filter.Since, filter.Until, reading.Format, newCollector)
 	if err != nil {
 		return nil, err
 	}
-	collectors = append(collectors, summed)
-	list := &List{AllServices: t.services, Narrowed: summed.narrowed || report.Skipped > 0, Report: report}
+	list := &List{AllServices: t.services, Narrowed: report.Narrowed, Report: report}
 	for _, c := range collectors {
 		list.add(c.Counts)
 	}
@@ -155,8 +150,6 @@ type collector struct {
 	facts      story.Facts
 	conditions conditions
 	numbers    map[string]int // by service
-	// narrowed says that a source asked for the IDs, having left records out.
-	narrowed bool
 
 	// recent spares the table most look-ups, as a request's records come close together.
 	recent [1024]struct {

@@ -14,12 +14,7 @@ const (
 
 // ShowProgress keeps a line on terminal up to date with what status returns.
 // The function that it returns erases the line.
-func ShowProgress(terminal io.Writer, status func() string) (end func()) {
-	return ShowProgressOf(terminal, "searching", status)
-}
-
-// ShowProgressOf is [ShowProgress] for any work.
-func ShowProgressOf(terminal io.Writer, work string, status func() string) (end func()) {
+func ShowProgress(terminal io.Writer, work string, status func() string) (end func()) {
 	ended, erased := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(erased)

@@ -18,7 +18,7 @@ func TestProgressShowsOnlyInALongSearchAndIsErased(t *testing.T) {
 			550 * time.Millisecond: "\rsearching: 5%\r             \r",
 		} {
 			var terminal strings.Builder
-			end := view.ShowProgress(&terminal, func() string { return "5%" })
+			end := view.ShowProgress(&terminal, "searching", func() string { return "5%" })
 			time.Sleep(length)
 			end()
 			if terminal.String() != want {

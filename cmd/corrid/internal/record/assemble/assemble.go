@@ -80,7 +80,7 @@ type Seeker interface {
 // New returns the Decoder that suits a stream.
 func New(stream *source.Stream, options record.Options) Decoder {
 	parser := &record.Parser{
-		Calendar: record.Calendar{Zone: options.Zone, Order: options.DateOrder, Written: stream.Written},
+		Calendar: record.Calendar{Zone: options.Zone, IsLocal: options.IsLocal, Order: options.DateOrder, Written: stream.Written},
 		Keys:     options.Keys, Pattern: options.Pattern, Service: record.ServiceOf(cmp.Or(stream.Label, stream.Name)),
 	}
 	lines := newLines(stream, parser)

@@ -120,6 +120,7 @@ func parse128(id string) ([16]byte, bool) {
 	if parsed, err := ulid.ParseStrict(id); err == nil {
 		return parsed, true
 	}
+	id = strings.TrimPrefix(id, "urn:uuid:") // as RabbitMQ writes one
 	if strings.HasPrefix(id, "{") && strings.HasSuffix(id, "}") {
 		id = id[1 : len(id)-1]
 	}

@@ -29,6 +29,9 @@ func (s *Store) All(yield func(*record.Record) bool) {
 			}
 		}
 		s.merge(func(r *record.Record) bool {
+			if s.Skip != nil && s.Skip(r) {
+				return true
+			}
 			some, size = append(some, *r), size+len(r.Raw)
 			return len(some) < mostRecords && size < mostBytes || send()
 		})

@@ -28,6 +28,9 @@ const (
 // A Store takes records in any order and gives them back sorted. The zero value
 // is empty.
 type Store struct {
+	// Skip, unless nil, says which records [Store.All] leaves out.
+	Skip func(*record.Record) bool
+
 	mu   sync.Mutex
 	runs []run
 	// idle holds the batches that no Writer is filling.

@@ -5,12 +5,14 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"sync"
 	"sync/atomic"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
+	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
 const (
@@ -35,6 +37,8 @@ type Scanner struct {
 	Near int
 	// TooLong lists the lines that were longer than record.MaxLine.
 	TooLong []int
+	// Hidden says why some of the text cannot be searched, as [unpack.Hidden] does.
+	Hidden error
 
 	text      io.ReaderAt
 	matcher   *match.Matcher
@@ -131,7 +135,7 @@ func (s *Scanner) advance(hits []Hit, c chunk) []Hit {
 		s.line += c.newlines
 		s.lineStart = c.offset + int64(c.lastLineStart)
 	}
-	s.Near += c.near
+	s.Near, s.Hidden = s.Near+c.near, cmp.Or(s.Hidden, c.hidden)
 	s.offset += int64(c.size)
 	return hits
 }
@@ -144,7 +148,7 @@ type chunk struct {
 	hits                        []Hit // with lines counted from 0
 	near, newlines              int
 	firstLineEnd, lastLineStart int
-	err                         error
+	hidden, err                 error
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -182,6 +186,7 @@ func (r *reader) scan(c *chunk) {
 	}
 	buf, to := (*r.buffer)[:n], from+c.size
 
+	c.hidden = unpack.Hidden(buf)
 	counted := from
 	r.found = r.matcher.Find(r.found[:0], buf, from, to)
 	for _, o := range r.found {

@@ -1,4 +1,4 @@
-package source
+package unpack
 
 import (
 	"io"
@@ -11,9 +11,9 @@ const (
 )
 
 // readAhead reads r in a goroutine of its own, so that decompressing a stream
-// and searching it each have a processor. Close ends that goroutine, once the
+// and searching it each have a processor. Stopping it ends that goroutine, once the
 // read that it is in returns.
-func readAhead(r io.Reader) io.ReadCloser {
+func readAhead(r io.Reader) *ahead {
 	a := &ahead{filled: make(chan filled, aheadBuffers), free: make(chan *aheadBuffer, aheadBuffers)}
 	for range aheadBuffers {
 		a.free <- nil // made when it is first needed, as most streams are short
@@ -71,10 +71,9 @@ func (a *ahead) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (a *ahead) Close() error {
+func (a *ahead) stop() {
 	close(a.free)
 	if a.current.buffer != nil {
 		aheadPool.Put(a.current.buffer)
 	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package source
+package disk
 
 import (
 	"io/fs"
@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// A fileSet holds a value for each file, whatever name the file has now. The zero
+// A Set holds a value for each file, whatever name the file has now. The zero
 // value is empty.
-type fileSet[V any] struct {
+type Set[V any] struct {
 	byHint map[uint64][]member[V]
 }
 
@@ -17,8 +17,8 @@ type member[V any] struct {
 	value V
 }
 
-// get returns the value for the file that info describes.
-func (s *fileSet[V]) get(info fs.FileInfo) (value V, ok bool) {
+// Get returns the value for the file that info describes.
+func (s *Set[V]) Get(info fs.FileInfo) (value V, ok bool) {
 	for _, m := range s.byHint[identityHint(info)] {
 		if os.SameFile(m.info, info) {
 			return m.value, true
@@ -27,8 +27,8 @@ func (s *fileSet[V]) get(info fs.FileInfo) (value V, ok bool) {
 	return value, false
 }
 
-// put adds a file that is not in the set.
-func (s *fileSet[V]) put(info fs.FileInfo, value V) {
+// Put adds a file that is not in the set.
+func (s *Set[V]) Put(info fs.FileInfo, value V) {
 	if s.byHint == nil {
 		s.byHint = make(map[uint64][]member[V])
 	}
@@ -36,8 +36,8 @@ func (s *fileSet[V]) put(info fs.FileInfo, value V) {
 	s.byHint[hint] = append(s.byHint[hint], member[V]{info, value})
 }
 
-// remove takes a file out, if it is in the set.
-func (s *fileSet[V]) remove(info fs.FileInfo) {
+// Remove takes a file out, if it is in the set.
+func (s *Set[V]) Remove(info fs.FileInfo) {
 	hint := identityHint(info)
 	if rest := slices.DeleteFunc(s.byHint[hint], func(m member[V]) bool { return os.SameFile(m.info, info) }); len(rest) > 0 {
 		s.byHint[hint] = rest

@@ -1,4 +1,4 @@
-package source
+package follow
 
 import (
 	"errors"
@@ -7,6 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/disk"
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
 // rotations finds the files that rotation makes of those followed by name. What
@@ -29,7 +33,7 @@ type namedDir struct {
 	listed bool
 	// old holds the rotations that were there from the start, and oldHeads how
 	// their texts start, which compressing them does not change.
-	old      fileSet[oldFile]
+	old      disk.Set[oldFile]
 	oldHeads map[string]bool
 }
 
@@ -45,8 +49,8 @@ func (r *rotations) watch(path string) {
 	if r.byPath[path] != nil {
 		return
 	}
-	real := realPath(path)
-	n, stem := &named{name: filepath.Base(real)}, stemOf(real)
+	real := disk.RealPath(path)
+	n, stem := &named{name: filepath.Base(real)}, source.Stem(real)
 	d := r.byDir[filepath.Dir(real)]
 	if d == nil {
 		d = &namedDir{byStem: make(map[string][]*named), oldHeads: make(map[string]bool)}
@@ -63,28 +67,25 @@ func (r *rotations) rotated(path string) {
 
 // list returns the rotations to follow and the directories that they are in, and
 // reports whether there is one that cannot be judged yet.
-func (r *rotations) list(open *fileSet[*followed]) (files []file, dirs []dir, pending bool) {
+func (r *rotations) list(open *disk.Set[*followed]) (files []disk.File, dirs []disk.Dir, pending bool) {
 	for path, d := range r.byDir {
-		info, _ := os.Stat(path) // nil if it is gone
-		siblings := walker{shallow: true}
-		siblings.visitDir(path, info)
-		dirs = append(dirs, siblings.dirs...)
-		for _, f := range siblings.files {
-			related := d.byStem[stemOf(f.path)]
+		dirs = append(dirs, disk.DirAt(path))
+		for _, f := range disk.List(dirs[len(dirs)-1]) {
+			related := d.byStem[source.Stem(f.Path)]
 			if len(related) == 0 {
 				continue
 			}
-			if f.info, _ = os.Stat(f.path); f.info == nil {
+			if f.Info, _ = os.Stat(f.Path); f.Info == nil {
 				continue
 			}
-			if followed, isOpen := open.get(f.info); isOpen {
-				if r.byPath[followed.file.path] == nil || !isNamed(f.path, related) {
+			if followed, isOpen := open.Get(f.Info); isOpen {
+				if r.byPath[followed.file.Path] == nil || !isNamed(f.Path, related) {
 					files = append(files, f)
 				}
 				continue
 			}
 			isNew, unsure := d.judge(f)
-			if pending = pending || unsure; isNew && mayBeRotation(f.path, related) {
+			if pending = pending || unsure; isNew && mayBeRotation(f.Path, related) {
 				files = append(files, f)
 			}
 		}
@@ -114,34 +115,29 @@ func mayBeRotation(path string, related []*named) bool {
 }
 
 // judge reports whether f holds text that was not in a rotation at the start.
-func (d *namedDir) judge(f file) (isNew, unsure bool) {
-	old, wasOld := d.old.get(f.info)
-	if wasOld && old.info.Size() == f.info.Size() && old.info.ModTime().Equal(f.info.ModTime()) {
+func (d *namedDir) judge(f disk.File) (isNew, unsure bool) {
+	old, wasOld := d.old.Get(f.Info)
+	if wasOld && old.info.Size() == f.Info.Size() && old.info.ModTime().Equal(f.Info.ModTime()) {
 		return false, false
 	}
-	handle, info, err := openRegular(f.path)
+	handle, info, err := disk.Open(f.Path)
 	if err != nil {
 		return false, false
 	}
-	defer closeQuietly(handle)
-	head := string(textHead(handle, info.Size()))
+	defer disk.Close(handle)
+	text, _ := unpack.Decode(io.NewSectionReader(handle, 0, info.Size()))
+	start, err := text.Peek(disk.HeadLen)
+	head := string(start)
 	grew := wasOld && old.head != "" && strings.HasPrefix(head, old.head)
 	if d.listed && !d.oldHeads[head] && !grew {
 		// An archive that is being written may not show all its head yet.
-		unsure = len(head) < headLen && int64(len(head)) != info.Size() && isRecent(info.ModTime()) && !isWhole(handle, info.Size())
-		return head != "" && !unsure, unsure || head == "" && isRecent(info.ModTime())
+		unsure = len(head) < disk.HeadLen && int64(len(head)) != info.Size() && disk.IsRecent(info.ModTime()) && !errors.Is(err, io.EOF)
+		return head != "" && !unsure, unsure || head == "" && disk.IsRecent(info.ModTime())
 	}
-	d.old.remove(info)
-	d.old.put(info, oldFile{info, head})
+	d.old.Remove(info)
+	d.old.Put(info, oldFile{info, head})
 	if head != "" {
 		d.oldHeads[head] = true
 	}
 	return false, false
-}
-
-// isWhole reports whether a short text can be read to its end.
-func isWhole(handle *os.File, size int64) bool {
-	text, _ := decode(io.NewSectionReader(handle, 0, size))
-	_, err := text.Peek(headLen)
-	return errors.Is(err, io.EOF)
 }

@@ -1,4 +1,6 @@
-package source
+// Package unpack finds the texts in a file or a pipe, under any compression and
+// inside any archives. It extracts nothing, and stops what unpacks without end.
+package unpack
 
 import (
 	"archive/tar"
@@ -6,6 +8,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +16,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
 const (
@@ -30,26 +35,54 @@ const (
 	maxExpansion     = 1100
 )
 
-// A packed is a file, a pipe or a member of an archive, as it is stored.
-type packed struct {
-	name    string
-	written time.Time
-	data    io.Reader
-	// file is data again, if that can be read anywhere.
-	file *io.SectionReader
-	// size is what a zip member took before data unpacked it.
-	size int64
-	// from is [Stream.From].
-	from  int64
+// A Packed is a file, a pipe or a member of an archive, as it is stored.
+type Packed struct {
+	Name    string
+	Written time.Time
+	Data    io.Reader
+	// File, unless nil, is Data again, to be read anywhere.
+	File *io.SectionReader
+
+	// size is what a zip member took before Data unpacked it.
+	size  int64
 	depth int
-	total *expansion
-	*outcome
 }
 
-// An outcome is where the streams of a file or a pipe go, and whether a member failed.
-type outcome struct {
-	use    func(*Stream) error
-	failed bool
+// Read passes to use the text in p, or that of each member, in order. It passes
+// to fail the problems of members, and returns p's own.
+func Read(ctx context.Context, p Packed, use func(*source.Stream) error, fail func(source.Problem)) error {
+	r := &reading{ctx: ctx, use: use, fail: fail}
+	if again := p; p.File != nil {
+		r.reread = func(use func(*source.Stream) error) {
+			again.Data = io.NewSectionReader(p.File, 0, p.File.Size())
+			_ = Read(ctx, again, use, func(source.Problem) {}) // the first reading meets the same problems
+		}
+	}
+	p.Data = Counting(p.Data, &r.total.in)
+	return r.unpack(p)
+}
+
+// A reading is one call of [Read].
+type reading struct {
+	ctx    context.Context
+	use    func(*source.Stream) error
+	fail   func(source.Problem)
+	reread func(func(*source.Stream) error)
+	total  expansion
+}
+
+// Counting returns a reader that adds to count what it reads from r.
+func Counting(r io.Reader, count *atomic.Int64) io.Reader { return counting{r, count} }
+
+type counting struct {
+	io.Reader
+	count *atomic.Int64
+}
+
+func (c counting) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
 }
 
 // An expansion counts what was read, and what that unpacked to.
@@ -77,29 +110,23 @@ func (l limited) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// unpack passes on the text in p, or that of each member. It notes the problems
-// of members, and returns p's own.
-func (r *reading) unpack(p packed) error {
+func (r *reading) unpack(p Packed) error {
 	own := new(expansion)
-	if p.depth == 0 {
-		p.total, p.outcome = new(expansion), cmp.Or(p.outcome, &outcome{use: r.use})
-		p.data = countingReader{r.progress.counting(p.data), &p.total.in}
-	}
 	if own.in.Store(p.size); p.size == 0 {
-		p.data = countingReader{p.data, &own.in}
+		p.Data = Counting(p.Data, &own.in)
 	}
-	decoded, removed := decode(p.data)
+	decoded, removed := decode(p.Data)
 	head, _ := decoded.Peek(tarBlock) // a read meets the same error
-	tarred, zipped, cannot := isTar(head), isZip(head), unreadable(p.name, head)
+	tarred, zipped, cannot := isTar(head), isZip(head), Unreadable(p.Name, head)
 
 	var text io.Reader = decoded
 	// A file that is only compressed once is the user's own log, however well it packs.
 	if p.depth > 0 || tarred || zipped || len(removed) > 1 || slices.Contains(removed, "xz") {
-		text = limited{text, own, p.total}
+		text = limited{text, own, &r.total}
 	}
 	if p.depth == 0 && !zipped {
 		ahead := readAhead(text)
-		defer closeQuietly(ahead)
+		defer ahead.stop()
 		text = ahead
 	}
 	switch {
@@ -107,58 +134,51 @@ func (r *reading) unpack(p packed) error {
 		return fmt.Errorf("it is an archive inside %d others; unpack it and search that", maxDepth)
 	case tarred:
 		return r.untar(p, bufio.NewReaderSize(&sticky{Reader: text}, readSize))
-	case zipped && p.file != nil && len(removed) == 0:
-		r.progress.done.Add(p.file.Size() - p.total.in.Swap(p.file.Size()))
-		return r.unzip(p, p.file)
+	case zipped && p.File != nil && len(removed) == 0:
+		r.total.in.Store(p.File.Size())
+		return r.unzip(p, p.File)
 	case zipped:
 		return r.unzipHeld(p, text)
 	}
-	if slices.Contains(removed, utf16Layer) {
-		r.mu.Lock()
-		r.report.UTF16++
-		r.mu.Unlock()
-	}
-	window := NewWindow(text)
-	defer window.Release(Unknown)
-	err := p.use(&Stream{Name: p.name, Label: labelOf(p.name), Written: p.written, Text: window, Size: Unknown, Late: r.late, From: p.from, window: window})
-	return cmp.Or(err, window.Err(), cannot)
-}
-
-func labelOf(name string) string {
-	if name == Stdin {
-		return "stdin"
-	}
-	return name
+	window := source.NewWindow(text)
+	defer window.Release(source.Unknown)
+	err := r.use(&source.Stream{
+		Name: p.Name, Label: source.LabelOf(p.Name), Written: p.Written, Text: window, Window: window, Size: source.Unknown,
+		Reread: r.reread, UTF16: slices.Contains(removed, utf16Layer),
+	})
+	return cmp.Or(cannot, err, window.Err())
 }
 
 // member reads one member of archive. It returns an error if no more should be read.
-func (r *reading) member(archive, m packed) error {
-	m.name = archive.name + "/" + strings.TrimLeft(strings.TrimPrefix(m.name, "./"), "/")
-	m.depth, m.total, m.outcome = archive.depth+1, archive.total, archive.outcome
-	if m.written.Year() <= 1980 { // an archive that was made to be reproducible
-		m.written = archive.written
+func (r *reading) member(archive, m Packed) error {
+	m.Name = archive.Name + "/" + strings.TrimLeft(strings.TrimPrefix(m.Name, "./"), "/")
+	m.depth = archive.depth + 1
+	if m.Written.Year() <= 1980 { // an archive that was made to be reproducible
+		m.Written = archive.Written
 	}
 	err := r.unpack(m)
-	m.failed = m.failed || err != nil
-	if m.total.exceeds(archiveAllowance) {
+	if r.total.exceeds(archiveAllowance) {
 		return errExpansion
 	}
-	if r.fail(m.name, err); r.ctx.Err() != nil {
-		return ErrInterrupted
+	if err != nil {
+		r.fail(source.Problem{Path: m.Name, Err: err})
+	}
+	if r.ctx.Err() != nil {
+		return source.ErrInterrupted
 	}
 	return nil
 }
 
 // untar reads members to the end of data, past a damaged header and past the end
 // of an archive that another was appended to.
-func (r *reading) untar(p packed, data *bufio.Reader) error {
+func (r *reading) untar(p Packed, data *bufio.Reader) error {
 	var damage error
 	for {
 		members := tar.NewReader(data)
 		header, err := members.Next()
 		for ; err == nil; header, err = members.Next() {
 			if header.FileInfo().Mode().IsRegular() && header.Size > 0 && header.Typeflag != tar.TypeXGlobalHeader {
-				if err := r.member(p, packed{name: header.Name, written: header.ModTime, data: layerReader{members, "tar"}}); err != nil {
+				if err := r.member(p, Packed{Name: header.Name, Written: header.ModTime, Data: layerReader{members, "tar"}}); err != nil {
 					return err
 				}
 			}
@@ -185,7 +205,7 @@ func (r *reading) untar(p packed, data *bufio.Reader) error {
 	}
 }
 
-func (r *reading) unzipHeld(p packed, data io.Reader) error {
+func (r *reading) unzipHeld(p Packed, data io.Reader) error {
 	var held bytes.Buffer
 	if n, err := held.ReadFrom(io.LimitReader(data, maxHeldZip+1)); err != nil {
 		return err
@@ -196,16 +216,16 @@ func (r *reading) unzipHeld(p packed, data io.Reader) error {
 }
 
 // zipMethods are those that package zip lacks, by their numbers in the format.
-var zipMethods = map[uint16]func(io.Reader) (io.Reader, error){12: readBzip2, 93: readZstd, 95: readXZ}
+var zipMethods = map[uint16]func(*bufio.Reader) (io.Reader, error){12: readBzip2, 93: readZstd, 95: readXZ}
 
-func (r *reading) unzip(p packed, file *io.SectionReader) error {
+func (r *reading) unzip(p Packed, file *io.SectionReader) error {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return damaged("zip", err)
 	}
 	for method, read := range zipMethods {
 		archive.RegisterDecompressor(method, func(stored io.Reader) io.ReadCloser {
-			text, err := read(stored)
+			text, err := read(bufio.NewReader(stored))
 			if err != nil {
 				text = failing{err}
 			}
@@ -218,9 +238,12 @@ func (r *reading) unzip(p packed, file *io.SectionReader) error {
 		}
 		data := openZipped(f)
 		size := max(1, int64(min(f.CompressedSize64, uint64(file.Size()))))
-		// A zip's times may be local, with no zone, so a day is allowed for.
-		err := r.member(p, packed{name: f.Name, written: f.Modified.Add(24 * time.Hour), data: layerReader{data, "zip"}, size: size})
-		if closeQuietly(data); err != nil {
+		written := f.Modified
+		if written.Location() == time.UTC { // it is a local time with no zone, so a day is allowed for
+			written = written.Add(24 * time.Hour)
+		}
+		err := r.member(p, Packed{Name: f.Name, Written: written, Data: layerReader{data, "zip"}, size: size})
+		if _ = data.Close(); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
-package source
+package follow
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/disk"
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
 // archivePatience is how long an archive must be quiet to count as written.
@@ -16,7 +19,7 @@ const archivePatience = time.Second
 
 // A Tail is a stream that grows. Its Size is what it has so far.
 type Tail struct {
-	Stream
+	source.Stream
 	ChangedAt time.Time
 	// Ended means that the text will grow no more. That of a file which was
 	// truncated cannot be read either, and a new Tail takes its place.
@@ -25,7 +28,7 @@ type Tail struct {
 
 // A followed is one file or pipe that a Watcher has open.
 type followed struct {
-	file file
+	file disk.File
 	late bool
 	tail *Tail
 	// listedAt is when the file was last seen under the paths.
@@ -36,34 +39,34 @@ type followed struct {
 	handle *os.File     // for a file
 	pipe   *growingPipe // for a pipe
 
-	// head and mark are the first and last bytes of the tail.
-	head, mark []byte
+	// content is that of the tail.
+	content disk.Content
 	// packed marks a file that cannot be read on from the middle, and
 	// unpacked that it has been read since it last changed.
 	packed, unpacked bool
-	isUTF16          bool
 }
 
-func (w *Watcher) open(ctx context.Context, file file) (*followed, error) {
+func (w *Watcher) open(ctx context.Context, file disk.File) (*followed, error) {
 	f := &followed{file: file, late: w.looked}
-	if !file.regular {
+	if !file.Regular {
 		f.pipe = newPipe(ctx, func(to io.Writer) error {
-			return w.withPipe(file, func(pipe io.Reader) error {
-				text, _ := decode(pipe)
+			return disk.ReadPipe(file.Path, w.stdin, func(pipe io.Reader) error {
+				text, _ := unpack.Decode(pipe)
 				head, _ := text.Peek(text.Buffered())
-				if !isPlain(file.path, head) {
-					return cmp.Or(unreadable(file.path, head), errors.New("an archive in a pipe cannot be followed; leave out --follow"))
+				if !unpack.IsPlain(file.Path, head) {
+					return cmp.Or(unpack.Unreadable(file.Path, head), errors.New("an archive in a pipe cannot be followed; leave out --follow"))
 				}
 				_, err := io.Copy(to, text)
 				return err
 			})
 		})
-		window := NewWindow(f.pipe)
-		f.tail = &Tail{Stream: Stream{Name: file.path, Label: labelOf(file.path), Written: w.pipeWritten(file), Text: window, window: window}}
+		_, written := disk.Redirected(file.Path, w.stdin)
+		window := source.NewWindow(f.pipe)
+		f.tail = &Tail{Stream: source.Stream{Name: file.Path, Label: source.LabelOf(file.Path), Written: written, Text: window, Window: window}}
 		return f, nil
 	}
 	var err error
-	if f.handle, f.file.info, err = openRegular(file.path); err != nil {
+	if f.handle, f.file.Info, err = disk.Open(file.Path); err != nil {
 		return nil, err
 	}
 	f.restart()
@@ -72,16 +75,16 @@ func (w *Watcher) open(ctx context.Context, file file) (*followed, error) {
 
 // restart begins a new tail, at the start of the file.
 func (f *followed) restart() {
-	f.tail = &Tail{Stream: Stream{Name: f.file.path, Late: f.late}}
+	f.tail = &Tail{Stream: source.Stream{Name: f.file.Path, Late: f.late}}
 	f.tail.Text = guarded{f, f.tail}
-	f.head, f.mark = nil, nil
+	f.content = disk.Content{}
 }
 
 // measure brings the tail up to date, and reports whether it changed.
 func (f *followed) measure(now time.Time) (changed bool, err error) {
 	if f.pipe != nil {
 		f.tail.Ended, err = f.pipe.Ended()
-		size := f.tail.window.Extend()
+		size := f.tail.Window.Extend()
 		if changed = size != f.tail.Size; changed {
 			f.tail.Size, f.tail.ChangedAt = size, now
 		}
@@ -99,34 +102,21 @@ func (f *followed) grow(info fs.FileInfo, now time.Time) {
 	if f.tail.ChangedAt.IsZero() && !f.late && info.ModTime().Before(now) {
 		now = info.ModTime()
 	}
-	// Reading the new marks first leaves no moment in which a truncation is missed.
+	// Reading the new content first leaves no moment in which a truncation is missed.
 	size := info.Size()
-	head, mark := f.readHead(min(size, headLen)), bytesBefore(f.handle, size)
-	if size < f.tail.Size || !f.intact() {
+	head, content := disk.ReadRange(f.handle, 0, min(size, disk.HeadLen)), disk.ContentOf(f.handle, size)
+	if size < f.tail.Size || !f.content.IsStartOf(f.handle) {
 		f.tail.Ended = true
 		f.restart()
 	}
-	f.head, f.mark = head, mark
+	f.content = content
 	f.tail.Size, f.tail.ChangedAt, f.tail.Written = size, now, info.ModTime()
-	f.packed, f.unpacked = !isPlain(f.file.path, head), false
-}
-
-// intact reports whether the file still holds the tail's text.
-func (f *followed) intact() bool {
-	return len(f.mark) == int(min(f.tail.Size, markLen)) &&
-		bytes.Equal(f.mark, bytesBefore(f.handle, f.tail.Size)) &&
-		bytes.Equal(f.head, f.readHead(int64(len(f.head))))
-}
-
-func (f *followed) readHead(length int64) []byte {
-	head := make([]byte, length)
-	n, _ := f.handle.ReadAt(head, 0) // a short read is a difference
-	return head[:n]
+	f.packed, f.unpacked = !unpack.IsPlain(f.file.Path, head), false
 }
 
 func (f *followed) close() {
 	if f.handle != nil {
-		closeQuietly(f.handle)
+		disk.Close(f.handle)
 	}
 }
 
@@ -139,8 +129,8 @@ type guarded struct {
 
 func (g guarded) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := g.handle.ReadAt(p, offset)
-	if g.tail != g.of || !g.intact() {
-		return 0, ErrRewritten
+	if g.tail != g.of || !g.content.IsStartOf(g.handle) {
+		return 0, source.ErrRewritten
 	}
 	return n, err
 }

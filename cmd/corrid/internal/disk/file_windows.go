@@ -1,4 +1,4 @@
-package source
+package disk
 
 import (
 	"io/fs"
@@ -11,7 +11,8 @@ import (
 // a FileInfo: even the creation time can change when a file is renamed.
 func identityHint(fs.FileInfo) uint64 { return 0 }
 
-func hasOtherNames(fs.FileInfo) bool { return false }
+// HasOtherNames reports whether a file is known to have hard links.
+func HasOtherNames(fs.FileInfo) bool { return false }
 
 // open opens a file for reading without keeping a logger from rotating it,
 // which os.Open would.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package source
+package disk
 
 import (
 	"errors"
@@ -17,7 +17,8 @@ func identityHint(info fs.FileInfo) uint64 {
 	return 0
 }
 
-func hasOtherNames(info fs.FileInfo) bool {
+// HasOtherNames reports whether a file is known to have hard links.
+func HasOtherNames(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && stat.Nlink > 1
 }

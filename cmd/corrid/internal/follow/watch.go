@@ -1,4 +1,5 @@
-package source
+// Package follow watches files and pipes for new text.
+package follow
 
 import (
 	"context"
@@ -9,6 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/disk"
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
 const (
@@ -27,12 +32,13 @@ const (
 // because change notifications miss network mounts and files behind symbolic
 // links, which is where container logs are.
 type Watcher struct {
-	*Files
+	paths  []string
+	stdin  io.Reader
 	looked bool
 
 	files []*followed
-	known fileSet[*followed]
-	dirs  []dir
+	known disk.Set[*followed]
+	dirs  []disk.Dir
 	// The files and directories that were checked last.
 	fileTurn, dirTurn int
 
@@ -43,8 +49,8 @@ type Watcher struct {
 	rotations rotations
 }
 
-// Watch returns a Watcher on the files.
-func (f *Files) Watch() *Watcher { return &Watcher{Files: f} }
+// New returns a Watcher on the logs under paths, of which [source.Stdin] means stdin.
+func New(paths []string, stdin io.Reader) *Watcher { return &Watcher{paths: paths, stdin: stdin} }
 
 // A Look is what has changed since the look before.
 type Look struct {
@@ -53,7 +59,7 @@ type Look struct {
 	// Opened counts the new files and pipes.
 	Opened int
 	// Report may repeat a problem that an earlier look had.
-	Report
+	source.Report
 }
 
 // A looker is one call of [Watcher.Look].
@@ -63,13 +69,13 @@ type looker struct {
 	ctx  context.Context
 	now  time.Time
 	last bool
-	use  func(*Stream) error
+	use  func(*source.Stream) error
 }
 
 // Look finds what is new at the time now. It passes each stream of a new or
 // changed archive to use, from its start. The last look
 // checks every file and waits for no archive.
-func (w *Watcher) Look(ctx context.Context, now time.Time, last bool, use func(*Stream) error) Look {
+func (w *Watcher) Look(ctx context.Context, now time.Time, last bool, use func(*source.Stream) error) Look {
 	l := looker{Watcher: w, ctx: ctx, now: now, last: last, use: use}
 	w.fileTurn += quietPerLook
 	for i, f := range w.files {
@@ -88,7 +94,7 @@ func (w *Watcher) dirsChanged() bool {
 	for range min(quietPerLook, len(w.dirs)) {
 		w.dirTurn = (w.dirTurn + 1) % len(w.dirs)
 		// One that had just changed when it was listed is listed again once it has settled.
-		if d := w.dirs[w.dirTurn]; d.differs() || d.recent && (len(w.files) <= quietPerLook || !isRecent(d.info.ModTime())) {
+		if d := w.dirs[w.dirTurn]; d.Differs() || d.Recent && (len(w.files) <= quietPerLook || !disk.IsRecent(d.Info.ModTime())) {
 			return true
 		}
 	}
@@ -102,14 +108,14 @@ func (l *looker) check(f *followed) {
 	}
 	changed, err := f.measure(l.now)
 	if err != nil {
-		l.Problems = append(l.Problems, Problem{f.tail.Name, err})
+		l.fail(f.tail.Name, err)
 	}
 	if changed && l.looked {
 		f.busyAt = l.now
 	}
 	if f.tail != before {
 		l.Tails, l.stale = append(l.Tails, before), true
-		l.rotations.rotated(f.file.path)
+		l.rotations.rotated(f.file.Path)
 	}
 	switch {
 	case !f.packed && changed:
@@ -121,36 +127,39 @@ func (l *looker) check(f *followed) {
 
 func (l *looker) unpack(f *followed) {
 	f.unpacked = true
-	r := &reading{Files: l.Files, ctx: l.ctx, use: l.use, late: l.looked}
 	whole := io.NewSectionReader(f.handle, 0, f.tail.Size)
-	r.fail(f.tail.Name, r.unpack(packed{name: f.tail.Name, written: f.tail.Written, data: whole, file: whole}))
-	l.Problems = append(l.Problems, r.report.Problems...)
-	if !f.isUTF16 && r.report.UTF16 > 0 {
-		f.isUTF16 = true
-		l.UTF16++
+	err := unpack.Read(l.ctx, unpack.Packed{Name: f.tail.Name, Written: f.tail.Written, Data: whole, File: whole}, func(stream *source.Stream) error {
+		stream.Late = l.looked
+		return l.use(stream)
+	}, func(problem source.Problem) { l.fail(problem.Path, problem.Err) })
+	if err != nil {
+		l.fail(f.tail.Name, err)
 	}
+}
+
+func (l *looker) fail(path string, err error) {
+	l.Problems = append(l.Problems, source.Problem{Path: path, Err: err})
 }
 
 // discover opens each new file and closes those long gone. Files are known by
 // identity, so one that is renamed is not read again.
 func (l *looker) discover() {
-	found := walk(l.paths, true)
-	l.stale, l.walkedAt, l.special, l.dirs = false, l.now, found.special, found.dirs
-	for _, problem := range found.problems {
+	found := disk.Walk(l.paths)
+	l.stale, l.walkedAt, l.special, l.dirs = false, l.now, found.Special, found.Dirs
+	for _, problem := range found.Problems {
 		if missing := errors.Is(problem, fs.ErrNotExist); missing {
-			info, _ := os.Stat(filepath.Dir(problem.Path)) // nil if that is missing too
-			if l.dirs = append(l.dirs, dirAt(filepath.Dir(problem.Path), info)); l.looked {
+			if l.dirs = append(l.dirs, disk.DirAt(filepath.Dir(problem.Path))); l.looked {
 				continue // as a file is for a moment, in the middle of a rotation
 			}
 		}
 		l.Problems = append(l.Problems, problem)
 	}
-	for _, f := range found.files {
+	for _, f := range found.Files {
 		if l.follow(f) && l.looked {
-			l.rotations.rotated(f.path)
+			l.rotations.rotated(f.Path)
 		}
-		if f.regular && (f.named || f.linked) {
-			l.rotations.watch(f.path)
+		if f.Regular && (f.Named || f.Linked) {
+			l.rotations.watch(f.Path)
 		}
 	}
 	siblings, dirs, pending := l.rotations.list(&l.known)
@@ -162,33 +171,33 @@ func (l *looker) discover() {
 }
 
 // follow opens a file unless it is open, and reports whether it did.
-func (l *looker) follow(listed file) (opened bool) {
-	if !listed.regular && l.looked {
+func (l *looker) follow(listed disk.File) (opened bool) {
+	if !listed.Regular && l.looked {
 		return false
 	}
-	if listed.regular {
-		if f, ok := l.known.get(listed.info); ok {
-			f.listedAt, f.file.path, f.tail.Name = l.now, listed.path, listed.path
+	if listed.Regular {
+		if f, ok := l.known.Get(listed.Info); ok {
+			f.listedAt, f.file.Path, f.tail.Name = l.now, listed.Path, listed.Path
 			return false
 		}
 	}
 	f, err := l.open(l.ctx, listed)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && listed.regular:
+	case errors.Is(err, fs.ErrNotExist) && listed.Regular:
 		l.stale = true
 		return false
 	case err != nil:
-		l.Problems = append(l.Problems, Problem{listed.path, err})
+		l.fail(listed.Path, err)
 		return false
-	case listed.regular && !os.SameFile(f.file.info, listed.info): // it was rotated since it was listed
+	case listed.Regular && !os.SameFile(f.file.Info, listed.Info): // it was rotated since it was listed
 		l.stale = true
-		if _, ok := l.known.get(f.file.info); ok {
+		if _, ok := l.known.Get(f.file.Info); ok {
 			f.close()
 			return false
 		}
 	}
-	if f.listedAt = l.now; listed.regular {
-		l.known.put(f.file.info, f)
+	if f.listedAt = l.now; listed.Regular {
+		l.known.Put(f.file.Info, f)
 	}
 	l.files = append(l.files, f)
 	l.Opened++
@@ -202,7 +211,7 @@ func (l *looker) forget() {
 			return false
 		}
 		f.close()
-		l.known.remove(f.file.info)
+		l.known.Remove(f.file.Info)
 		if f.tail.Ended = true; !f.packed {
 			l.Tails = append(l.Tails, f.tail)
 		}

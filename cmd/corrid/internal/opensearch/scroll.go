@@ -20,8 +20,8 @@ const (
 	clearTimeout = 5 * time.Second
 )
 
-// A Document is one search hit.
-type Document struct {
+// A document is one search hit.
+type document struct {
 	Index  string          `json:"_index"`
 	ID     string          `json:"_id"`
 	Source json.RawMessage `json:"_source"`
@@ -38,7 +38,7 @@ type page struct {
 	Clusters struct{ Skipped, Partial, Failed int } `json:"_clusters"`
 	Hits     *struct {
 		Total json.RawMessage // a number, or an object with a value
-		Hits  []Document
+		Hits  []document
 	}
 	Aggregations struct {
 		Indices struct {
@@ -55,11 +55,15 @@ func (p *page) total() int {
 	return int(cmp.Or(count.Get("value").Int(), count.Int()))
 }
 
+func searchPath(pattern string) string {
+	return "/" + url.PathEscape(pattern) + "/_search?allow_no_indices=false"
+}
+
 // scroll passes each page of documents to use, along with how many there are in
 // all. It returns an error unless every shard gave all that it has.
-func (x *Index) scroll(ctx context.Context, pattern, options string, query object, use func(documents []Document, total int)) error {
+func (x *Index) scroll(ctx context.Context, options string, query object, use func(documents []document, total int)) error {
 	// Partial results are allowed, so that the hits of working shards print.
-	path := "/" + url.PathEscape(pattern) + "/_search?allow_no_indices=false&scroll=" + keepAlive + options
+	path := searchPath(x.config.Pattern) + "&scroll=" + keepAlive + options
 	body := object{"size": pageSize, "sort": []string{"_doc"}, "query": query}
 	var scrollID string
 	defer func() { x.clearScroll(ctx, scrollID) }()

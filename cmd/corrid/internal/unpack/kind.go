@@ -1,21 +1,20 @@
-package source
+package unpack
 
 import (
 	"bytes"
 	"fmt"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// headLen is how much of a file tells its kind, and with its end, tells it from others.
-const headLen = 1024
-
-// isPlain reports whether a file's bytes are its text.
-func isPlain(name string, head []byte) bool {
+// IsPlain reports whether the bytes of a file that starts with head are its text.
+// The first 512 bytes tell.
+func IsPlain(name string, head []byte) bool {
 	_, layered := layerOf(head)
-	return !layered && !isZip(head) && !isTar(head) && unreadable(name, head) == nil
+	return !layered && !isZip(head) && !isTar(head) && Unreadable(name, head) == nil
 }
 
 func isZip(head []byte) bool { return startsWith(head, "PK\x03\x04") }
@@ -47,8 +46,8 @@ var otherFormats = []struct{ name, magic string }{
 	{"SquashFS", "hsqs"}, {"Parquet", "PAR1\x15"}, {"Avro", "Obj\x01"}, {"ORC", "ORC\n"},
 }
 
-// unreadable returns why the text in a file cannot be searched, or else nil.
-func unreadable(name string, head []byte) error {
+// Unreadable returns why the text in a file cannot be searched, or else nil.
+func Unreadable(name string, head []byte) error {
 	const flagsAt, compressed = 12, 1 | 2 | 8 // xz, lz4 and zstd
 	if startsWith(head, "LPKSHHRH") && len(head) > flagsAt && head[flagsAt]&compressed != 0 {
 		return refusal("a journal file holds compressed messages; search the output of journalctl --all -o json --file")
@@ -70,3 +69,33 @@ func unreadable(name string, head []byte) error {
 }
 
 func isBinary(r rune) bool { return r < '\t' || r == utf8.RuneError }
+
+// wideText matches letters in UTF-16 or UTF-32, from the first zero byte among them on.
+var wideText = regexp.MustCompile(`^(?:(?:\x00[ -~]){8}|(?:\x00{3}[ -~]){8})`)
+
+// Hidden returns why some of what was taken for plain text cannot be searched, or
+// else nil. Compressed data may follow text, as in a self-extracting zip, and text
+// may be in a wide encoding that no BOM announced. Both have zero bytes, which
+// logs seldom have, so this is quick.
+func Hidden(text []byte) error {
+	if bytes.IndexByte(text, 0) < 0 {
+		return nil
+	}
+	for _, format := range [][2]string{
+		{"gzip", "\x1f\x8b\x08\x00"}, {"gzip", "\x1f\x8b\x08\x08"}, {"zip", "PK\x03\x04"}, {"zstd", "\x28\xb5\x2f\xfd"}, {"bzip2", "1AY&SY"}, {"xz", "\xfd7zXZ\x00"},
+	} {
+		if bytes.Contains(text, []byte(format[1])) {
+			return refusal("it has " + format[0] + " data after its start; unpack that part and search it")
+		}
+	}
+	const longest = 32 // of what wideText matches
+	for i := 3; i+3 < len(text); i++ {
+		if text[i] < ' ' || text[i] > '~' || text[i-1] != 0 || text[i+1] != 0 {
+			continue
+		}
+		if near := text[:min(len(text), i+longest)]; wideText.Match(near[i-1:]) || wideText.Match(near[i-3:]) {
+			return refusal("it has text in UTF-32, or in UTF-16 with no BOM; convert it to UTF-8, as with iconv")
+		}
+	}
+	return nil
+}

@@ -1,4 +1,4 @@
-package source
+package unpack
 
 import (
 	"bufio"
@@ -19,7 +19,9 @@ import (
 
 const (
 	utf16Layer = "UTF-16"
-	magicLen   = 6
+	// utf32BOM starts as that of UTF-16 does.
+	utf32BOM = "\xff\xfe\x00\x00"
+	magicLen = 6
 	// maxLayers allows for a log that was compressed twice, and stops at an
 	// archive that unpacks to itself.
 	maxLayers = 4
@@ -33,29 +35,87 @@ const (
 type layer struct {
 	name   string
 	magics []string
-	remove func(io.Reader) (io.Reader, error)
+	remove func(*bufio.Reader) (io.Reader, error)
 }
 
 var layers = []layer{
-	{"gzip", []string{"\x1f\x8b"}, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"gzip", []string{"\x1f\x8b"}, readGzip},
 	{"zstd", []string{"\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"}, readZstd},
 	{"bzip2", strings.Fields("BZh11 BZh21 BZh31 BZh41 BZh51 BZh61 BZh71 BZh81 BZh91"), readBzip2},
 	{"xz", []string{"\xfd7zXZ\x00"}, readXZ},
-	{utf16Layer, []string{"\xff\xfe", "\xfe\xff"}, func(r io.Reader) (io.Reader, error) {
+	{utf16Layer, []string{"\xff\xfe", "\xfe\xff"}, func(r *bufio.Reader) (io.Reader, error) {
 		return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 	}},
 }
 
-func readZstd(r io.Reader) (io.Reader, error) {
-	// With a concurrency of 1 the decoder starts no goroutine and needs no Close.
-	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+// Tools that write whole blocks, as for a tape, put zeros after compressed data.
+
+// skipZeros reads on to the first byte that is not zero, or else returns io.EOF.
+func skipZeros(r *bufio.Reader) error {
+	for {
+		b, err := r.ReadByte()
+		if err != nil {
+			return err
+		} else if b != 0 {
+			return r.UnreadByte()
+		}
+	}
 }
 
-func readBzip2(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+func readGzip(r *bufio.Reader) (io.Reader, error) {
+	member, err := gzip.NewReader(r)
+	return gzipMembers{member, r}, err
+}
 
-func readXZ(r io.Reader) (io.Reader, error) {
+// gzipMembers reads one gzip member after another, with any zeros between them.
+type gzipMembers struct {
+	member *gzip.Reader
+	stored *bufio.Reader
+}
+
+func (g gzipMembers) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		g.member.Multistream(false)
+		if n, err = g.member.Read(p); !errors.Is(err, io.EOF) {
+			break
+		}
+		if err = skipZeros(g.stored); err == nil {
+			if err = g.member.Reset(g.stored); errors.Is(err, io.EOF) {
+				err = io.ErrUnexpectedEOF
+			}
+		}
+	}
+	return n, err
+}
+
+// A padded reader ends where its decoder, which gives badMagic, finds only zeros.
+type padded struct {
+	io.Reader
+	stored   *bufio.Reader
+	badMagic error
+}
+
+func (z padded) Read(p []byte) (int, error) {
+	n, err := z.Reader.Read(p)
+	if errors.Is(err, z.badMagic) && errors.Is(skipZeros(z.stored), io.EOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func readZstd(r *bufio.Reader) (io.Reader, error) {
+	// With a concurrency of 1 the decoder starts no goroutine and needs no Close.
+	text, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	return padded{text, r, zstd.ErrMagicMismatch}, err
+}
+
+func readBzip2(r *bufio.Reader) (io.Reader, error) {
+	return padded{bzip2.NewReader(r), r, bzip2.StructuralError("bad magic value in continuation file")}, nil
+}
+
+func readXZ(r *bufio.Reader) (io.Reader, error) {
 	end := &lastBytes{Reader: r}
-	text, err := xz.ReaderConfig{DictCap: 1 << 16}.NewReader(bufio.NewReader(end)) // the stream's header raises it
+	text, err := xz.NewReader(bufio.NewReader(end))
 	return xzReader{text, end}, err
 }
 
@@ -90,7 +150,7 @@ func (l *lastBytes) Read(p []byte) (int, error) {
 
 func layerOf(head []byte) (layer, bool) {
 	for _, l := range layers {
-		if slices.ContainsFunc(l.magics, func(magic string) bool { return startsWith(head, magic) }) {
+		if !startsWith(head, utf32BOM) && slices.ContainsFunc(l.magics, func(magic string) bool { return startsWith(head, magic) }) {
 			return l, true
 		}
 	}
@@ -99,6 +159,12 @@ func layerOf(head []byte) (layer, bool) {
 
 func startsWith(head []byte, magic string) bool {
 	return len(head) >= len(magic) && string(head[:len(magic)]) == magic
+}
+
+// Decode returns what is in r under any compression, and whether there was any.
+func Decode(r io.Reader) (text *bufio.Reader, compressed bool) {
+	text, removed := decode(r)
+	return text, len(removed) > 0
 }
 
 // decode returns what is in r under any compression, and the names of the layers
@@ -166,6 +232,9 @@ type damage struct {
 }
 
 func (d damage) Error() string { return d.layer + " data is cut short or damaged: " + d.err.Error() }
+
+// IsDamage reports whether err is about packed data that is cut short or damaged.
+func IsDamage(err error) bool { return errors.As(err, new(damage)) }
 
 func damaged(layer string, err error) error {
 	switch {
