@@ -1,13 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
@@ -15,7 +16,9 @@ const auditHelp = `Show where services lose the correlation ID, from their logs 
 
 For each service it gives the share of records with an ID, the commonest
 messages with none, and the code that made calls with none. Those calls are
-logged by correlation.WithHopLog. It reads what corrid grep reads.
+logged by correlation.WithHopLog. It also finds broken chains, where a service
+mints IDs of its own inside its caller's requests, and counts the records that
+have only a trace ID or a placeholder. It reads what corrid grep reads.
 
 Exit codes:
   0  no service is below --min
@@ -70,7 +73,7 @@ func (f *auditFlags) least(cmd *cobra.Command) (float64, error) {
 }
 
 func runAudit(cmd *cobra.Command, flags *auditFlags, paths []string) error {
-	reading, wanted, err := flags.parse()
+	format, wanted, err := flags.parse()
 	if err != nil {
 		return err
 	}
@@ -84,7 +87,7 @@ func runAudit(cmd *cobra.Command, flags *auditFlags, paths []string) error {
 	}
 	return flags.open(cmd, paths, func(j job) error {
 		endProgress := flags.source.showProgress(cmd, paths, j.logs)
-		fleet, err := tally.Audit(j.ctx, j.logs, reading, wanted.since, wanted.until)
+		fleet, err := request.Audit(j.ctx, j.logs, format, wanted.since, wanted.until)
 		switch endProgress(); {
 		case err != nil:
 			return errInterrupted
@@ -101,7 +104,10 @@ func runAudit(cmd *cobra.Command, flags *auditFlags, paths []string) error {
 			summary += ", " + view.Share(fleet.Counts) + " with an ID"
 		}
 		say(cmd.ErrOrStderr(), strings.Join(append([]string{summary}, view.Notes(&fleet.Report)...), "; "))
-		explainIDs(cmd.ErrOrStderr(), fleet.Counts, reading.Naming)
+		explainIDs(cmd.ErrOrStderr(), fleet.Counts, format)
+		if fleet.Records == 0 && fleet.Report.NoZone > 0 && format.Zone == nil {
+			return errors.New(view.ZoneDoubt)
+		}
 		var below []string
 		for _, s := range fleet.Services {
 			if s.Below(least) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
 )
 
 // readFlags are those that grep, list and audit share: which logs, of what time, and how to read them.
@@ -25,13 +25,11 @@ func (f *readFlags) register(cmd *cobra.Command) {
 	f.source.register(cmd)
 }
 
-func (f *readFlags) parse() (reading tally.Reading, wanted period, err error) {
-	if reading.Format, err = f.format.options(); err != nil {
-		return reading, wanted, err
+func (f *readFlags) parse() (format record.Options, wanted period, err error) {
+	if format, err = f.format.options(); err == nil {
+		wanted, err = f.times.period(format)
 	}
-	reading.Naming = story.Naming{Key: reading.Format.Keys.ID, Pattern: reading.Format.IDPattern}
-	wanted, err = f.times.period(reading.Format)
-	return reading, wanted, err
+	return format, wanted, err
 }
 
 // A job is one command's reading of logs, which a signal ends.
@@ -54,13 +52,13 @@ func (f *readFlags) open(cmd *cobra.Command, paths []string, work func(job) erro
 }
 
 // explainIDs says which flags help if the IDs were not where they were sought.
-func explainIDs(stderr io.Writer, counts tally.Counts, naming story.Naming) {
+func explainIDs(stderr io.Writer, counts request.Counts, format record.Options) {
 	switch {
 	case counts.Records == 0:
-	case counts.WithGivenID == 0 && naming.Pattern != nil:
-		say(stderr, fmt.Sprintf(`--id-pattern '%s' matches no record; it takes a pattern such as 'TraceID: (\w+)'`, naming.Pattern))
-	case counts.WithGivenID == 0 && naming.Key != "":
-		say(stderr, fmt.Sprintf("no record has an ID under the key %q (--id-key); for an ID in the text, use --id-pattern", naming.Key))
+	case counts.WithGivenID == 0 && format.IDPattern != nil:
+		say(stderr, fmt.Sprintf(`--id-pattern '%s' matches no record; it takes a pattern such as 'TraceID: (\w+)'`, format.IDPattern))
+	case counts.WithGivenID == 0 && format.Keys.ID != "":
+		say(stderr, fmt.Sprintf("no record has an ID under the key %q (--id-key); for an ID in the text, use --id-pattern", format.Keys.ID))
 	case counts.WithID == 0:
 		say(stderr, `no record has a correlation_id, request_id or trace_id; say where the ID is with --id-key KEY or --id-pattern 'job (\w+)'`)
 	}

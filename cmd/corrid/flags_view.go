@@ -36,9 +36,26 @@ func (f colourFlag) style(cmd *cobra.Command, zone *time.Location) (view.Style, 
 	return style, nil
 }
 
+// A viewFlag is a way for grep to show its records, other than the timeline.
+type viewFlag struct {
+	name, usage string
+	open        func(io.Writer, view.Options) view.View
+	// holdsAll means that it needs all the records first, and masks that it hides secrets.
+	holdsAll, masks bool
+}
+
+var views = []viewFlag{
+	{name: "tree", usage: "show who called whom, and how long each hop took", open: view.NewTree, holdsAll: true},
+	{name: "hops", usage: "show the tree with no records in it", open: view.NewHops, holdsAll: true},
+	{name: "html", usage: "print a web page that needs no network", open: view.NewHTML, holdsAll: true, masks: true},
+	{name: "markdown", usage: "print Markdown, for a ticket", open: view.NewMarkdown, holdsAll: true, masks: true},
+	{name: "json", usage: "print one JSON object for each record", open: view.NewJSON},
+	{name: "raw", usage: "print the records as they were logged", open: view.NewRaw},
+}
+
 // viewFlags say how grep shows its records.
 type viewFlags struct {
-	tree, html, markdown, json, raw bool
+	given []bool // by view
 
 	hide   []string
 	noMask bool
@@ -49,11 +66,10 @@ type viewFlags struct {
 
 func (f *viewFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.tree, "tree", false, "show who called whom, and how long each hop took")
-	flags.BoolVar(&f.html, "html", false, "print a web page that needs no network")
-	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown, for a ticket")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object for each record")
-	flags.BoolVar(&f.raw, "raw", false, "print the records as they were logged")
+	f.given = make([]bool, len(views))
+	for i, v := range views {
+		flags.BoolVar(&f.given[i], v.name, false, v.usage)
+	}
 	flags.StringSliceVar(&f.hide, "hide", nil, "leave out the fields with these `keys`")
 	flags.BoolVar(&f.noMask, "no-mask", false, "show secrets in --html and --markdown")
 	flags.StringVar(&f.level, "level", "", "show only records of this `level` or worse")
@@ -62,56 +78,51 @@ func (f *viewFlags) register(cmd *cobra.Command) {
 	f.colour.register(cmd)
 }
 
+// chosen returns the first view that was asked for, or else the timeline.
+func (f *viewFlags) chosen() viewFlag {
+	if i := slices.Index(f.given, true); i >= 0 {
+		return views[i]
+	}
+	return viewFlag{open: view.NewTimeline}
+}
+
 // holdsAll returns the flag, if one was given, of a view that needs all the records first.
 func (f *viewFlags) holdsAll() string {
-	switch {
-	case f.tree:
-		return "--tree"
-	case f.html:
-		return "--html"
-	case f.markdown:
-		return "--markdown"
-	default:
-		return ""
+	if v := f.chosen(); v.holdsAll {
+		return "--" + v.name
 	}
+	return ""
 }
 
 // options checks the flags, and returns what they say.
 func (f *viewFlags) options(cmd *cobra.Command, zone *time.Location) (view.Options, error) {
-	chosen := slices.DeleteFunc([]bool{f.tree, f.html, f.markdown, f.json, f.raw}, func(on bool) bool { return !on })
+	var given []string
+	for i, v := range views {
+		if f.given[i] {
+			given = append(given, "--"+v.name)
+		}
+	}
+	chosen := f.chosen()
 	level, known := record.ParseLevel(f.level)
 	style, err := f.colour.style(cmd, zone)
 	options := view.Options{
 		Style:     style,
 		Selection: &view.Selection{Level: level, Max: f.max},
-		Censor:    view.Censor{Mask: (f.html || f.markdown) && !f.noMask},
+		Censor:    view.Censor{Mask: chosen.masks && !f.noMask},
 	}
 	for _, key := range f.hide {
 		options.Censor.Hide = append(options.Censor.Hide, strings.TrimSpace(key))
 	}
 	return options, errors.Join(err, refuse(
-		rule{len(chosen) > 1, "choose one of --tree, --html, --markdown, --json and --raw"},
+		rule{len(given) > 1, "choose one of " + strings.Join(given, " and ")},
 		rule{f.level != "" && !known, fmt.Sprintf("--level is trace, debug, info, notice, warn, error or fatal, not %q", f.level)},
 		rule{cmd.Flags().Changed("max") && f.max < 1, "--max takes a number of records, such as --max 100"},
-		rule{f.raw && len(f.hide) > 0, "--raw prints records as they were logged, so it cannot be used with --hide"},
-		rule{f.html && style.Width > 0, "--html prints a web page, so send it to a file: corrid grep --html ID PATH > request.html"},
+		rule{chosen.name == "raw" && len(f.hide) > 0, "--raw prints records as they were logged, so it cannot be used with --hide"},
+		rule{chosen.name == "html" && style.Width > 0, "--html prints a web page, so send it to a file: corrid grep --html ID PATH > request.html"},
 	))
 }
 
 // open returns the view that writes to out.
 func (f *viewFlags) open(out io.Writer, options view.Options) view.View {
-	switch {
-	case f.tree:
-		return view.NewTree(out, options)
-	case f.html:
-		return view.NewHTML(out, options)
-	case f.markdown:
-		return view.NewMarkdown(out, options)
-	case f.json:
-		return view.NewJSON(out, options)
-	case f.raw:
-		return view.NewRaw(out, options)
-	default:
-		return view.NewTimeline(out, options)
-	}
+	return f.chosen().open(out, options)
 }

@@ -124,13 +124,13 @@ func (f *grepFlags) prepare(cmd *cobra.Command) (query *search.Search, options v
 	if err := f.check(); err != nil {
 		return nil, options, err
 	}
-	reading, wanted, err := f.parse()
+	format, wanted, err := f.parse()
 	if err != nil {
 		return nil, options, err
 	}
 	q := search.Query{
 		IDs: f.ids, Matching: f.matching, Linked: f.linked, Before: f.before, After: f.after,
-		Since: wanted.since, Until: wanted.until, Format: reading.Format,
+		Since: wanted.since, Until: wanted.until, Format: format,
 	}
 	if !cmd.Flags().Changed("before-context") {
 		q.Before = f.context
@@ -142,7 +142,7 @@ func (f *grepFlags) prepare(cmd *cobra.Command) (query *search.Search, options v
 		return nil, options, err
 	}
 	options, err = f.view.options(cmd, wanted.zone)
-	options.IDs, options.Matcher, options.Naming = query.IDs, query.Matcher(), reading.Naming
+	options.IDs, options.Matcher, options.Format = query.IDs, query.Matcher(), format
 	return query, options, err
 }
 

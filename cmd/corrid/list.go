@@ -2,23 +2,27 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
+	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
 const listHelp = `List the requests in logs, one on each row, to get from a symptom to an ID.
 
 It reads what corrid grep reads. A request is the records that share a
-correlation_id, or else a request_id or trace_id, in a field or in the text. It
-has failed if a record is ERROR or worse, or has a status of 500 or more.
+correlation_id, or else a request_id or trace_id, in a field or in the text.
+
+A request has failed if its outermost hop or access record failed, or a consumer
+or job that it started failed on its last attempt. With no such record, any error
+is a failure. One that has errors but did not fail has recovered.
 
 Filters choose requests, not records, so a row always sums up a whole request.
 A request must pass them all.
@@ -26,13 +30,17 @@ A request must pass them all.
 Exit codes:
   0  some request matched
   1  everything was read, and none matched
-  2  something could not be read; any rows still print`
+  2  something could not be read, or the logs cannot answer; any rows still print`
 
 const listExamples = `  # What has failed in the last hour, and why?
   corrid list --failed --since 1h --by error /var/log/shop
 
   # Checkouts are slow since 14:00
   corrid list --slower 2s --since 14:00 --sort duration -n 20 /var/log/shop
+
+  # Which service is the slow one? Is it one pod?
+  corrid list --by service /var/log/shop
+  corrid list --by pod --where status=5xx /var/log/shop
 
   # A customer gave an order number
   corrid list --where order=A-1017 /var/log/shop
@@ -55,7 +63,7 @@ func newListCommand() *cobra.Command {
 
 type listFlags struct {
 	readFlags
-	failed                 bool
+	failed, recovered      bool
 	slower                 string
 	where, texts, services []string
 	sort, by               string
@@ -68,13 +76,14 @@ func (f *listFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&f.failed, "failed", false, "only requests that failed")
+	flags.BoolVar(&f.recovered, "recovered", false, "only those that have errors, but did not fail")
 	flags.StringVar(&f.slower, "slower", "", "only those that took longer than this `duration`")
-	flags.StringArrayVar(&f.where, "where", nil, "only those with `key=value` in some record")
+	flags.StringArrayVar(&f.where, "where", nil, "only those with `key=value` in some record; also != < <= > >= and status=5xx")
 	flags.StringArrayVar(&f.texts, "text", nil, "only those with this `text`, in any letter case")
 	flags.StringArrayVar(&f.services, "service", nil, "only those that touched the service with this `name`")
 	flags.StringVar(&f.sort, "sort", "", "the `order`: start (oldest first) or duration")
 	flags.IntVarP(&f.limit, "limit", "n", 0, "show only the first `N` rows")
-	flags.StringVar(&f.by, "by", "", "group by this `part`: error, operation or service")
+	flags.StringVar(&f.by, "by", "", "group by error, operation, service or any field's `key`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each row")
 	complete(cmd, map[string][]string{
 		"slower": {"500ms", "2s"}, "where": nil, "text": nil, "service": nil, "limit": nil,
@@ -84,15 +93,17 @@ func (f *listFlags) register(cmd *cobra.Command) {
 	f.readFlags.register(cmd)
 }
 
-func (f *listFlags) filter(cmd *cobra.Command, wanted period) (tally.Filter, error) {
-	by := tally.By(f.by)
-	filter := tally.Filter{Failed: f.failed || by == tally.ByError, Texts: f.texts, Services: f.services, Since: wanted.since, Until: wanted.until}
+func (f *listFlags) filter(cmd *cobra.Command, keys *record.Keys, wanted period) (request.Filter, error) {
+	filter := request.Filter{
+		Failed: f.failed || f.by == request.ByError && !f.recovered, Recovered: f.recovered,
+		Texts: f.texts, Services: f.services, Since: wanted.since, Until: wanted.until,
+	}
 	for _, text := range f.where {
-		field, err := tally.ParseField(text)
+		condition, err := request.ParseCondition(text, keys)
 		if err != nil {
 			return filter, fmt.Errorf("--where: %w", err)
 		}
-		filter.Fields = append(filter.Fields, field)
+		filter.Where = append(filter.Where, condition)
 	}
 	slower, err := time.ParseDuration(f.slower)
 	if cmd.Flags().Changed("slower") {
@@ -101,19 +112,20 @@ func (f *listFlags) filter(cmd *cobra.Command, wanted period) (tally.Filter, err
 	return filter, refuse(
 		rule{filter.Slower != nil && (err != nil || slower < 0), fmt.Sprintf("--slower: %q is not a duration such as 500ms, 1.5s or 2m", f.slower)},
 		rule{slices.Contains(f.texts, ""), "--text needs some text, such as --text 'card expired'"},
-		rule{len(f.where)+len(f.texts) > tally.MaxConditions, fmt.Sprintf("--where and --text may be given %d times in all", tally.MaxConditions)},
+		rule{len(f.where)+len(f.texts) > request.MaxConditions, fmt.Sprintf("--where and --text may be given %d times in all", request.MaxConditions)},
 		rule{!slices.Contains([]string{"", "start", "duration"}, f.sort), fmt.Sprintf("--sort is start or duration, not %q", f.sort)},
-		rule{!slices.Contains([]tally.By{"", tally.ByError, tally.ByOperation, tally.ByService}, by), fmt.Sprintf("--by is error, operation or service, not %q", f.by)},
+		rule{f.failed && f.recovered, "a request that recovered did not fail, so choose one of --failed and --recovered"},
+		rule{cmd.Flags().Changed("by") && record.FoldKey(f.by) == "", "--by takes error, operation, service or a field's key, such as --by pod"},
 		rule{cmd.Flags().Changed("limit") && f.limit < 1, "-n takes a number of rows, such as -n 20"},
 	)
 }
 
 func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
-	reading, wanted, err := flags.parse()
+	format, wanted, err := flags.parse()
 	if err != nil {
 		return err
 	}
-	filter, err := flags.filter(cmd, wanted)
+	filter, err := flags.filter(cmd, &format.Keys, wanted)
 	if err != nil {
 		return err
 	}
@@ -123,7 +135,7 @@ func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
 	}
 	return flags.open(cmd, paths, func(j job) error {
 		endProgress := flags.source.showProgress(cmd, paths, j.logs)
-		list, err := tally.Requests(j.ctx, j.logs, reading, filter)
+		list, err := request.Requests(j.ctx, j.logs, format, filter, flags.by)
 		if endProgress(); err != nil {
 			return errInterrupted
 		}
@@ -134,15 +146,25 @@ func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
 			}
 		}
 		stderr := cmd.ErrOrStderr()
+		if err := flags.showStrays(j.out, stderr, style, list, &filter); err != nil {
+			return err
+		}
 		say(stderr, summarise(list, shown))
-		if !list.Narrowed {
-			explainIDs(stderr, list.Counts, reading.Naming)
+		if !list.Report.Narrowed {
+			explainIDs(stderr, list.Counts, format)
 		}
 		explainFilter(stderr, list, wanted)
+		answered := explainUnknown(stderr, list, &filter, flags.sort == "duration")
 		if shown.example != nil && !flags.json {
 			suggestGrep(cmd, shown.example.ID, paths)
 		}
-		return exitFor(&list.Report, len(list.Requests) > 0)
+		if len(list.Requests) == 0 && list.During.From.IsZero() && !list.Whole.From.IsZero() && list.Report.NoZone > 0 && format.Zone == nil {
+			return errors.New(view.ZoneDoubt)
+		}
+		if shown.example == nil && !answered {
+			return exitTrouble
+		}
+		return exitFor(&list.Report, shown.example != nil)
 	})
 }
 
@@ -151,76 +173,49 @@ type listed struct {
 	// omitted counts the rows past -n.
 	omitted int
 	// example is the request that is most worth a closer look.
-	example *tally.Request
+	example *request.Request
 }
 
-func (f *listFlags) show(out io.Writer, style view.Style, list *tally.List) (listed, error) {
+func (f *listFlags) show(out io.Writer, style view.Style, list *request.List) (listed, error) {
 	var output view.ListView = view.NewListTable(out, style)
 	if f.json {
 		output = view.NewListJSON(out)
 	}
 	if f.by == "" {
 		if f.sort == "duration" {
-			slices.SortFunc(list.Requests, tally.SlowestFirst)
+			slices.SortFunc(list.Requests, request.SlowestFirst)
 		}
 		n := min(len(list.Requests), cmp.Or(f.limit, len(list.Requests)))
 		example := 0
 		if f.sort != "duration" {
-			example = max(0, slices.IndexFunc(list.Requests[:n], func(q *tally.Request) bool { return q.Failure != nil }))
+			example = max(0, slices.IndexFunc(list.Requests[:n], func(q *request.Request) bool { return q.Failed }))
 		}
 		return listed{len(list.Requests) - n, list.Requests[example]}, output.Requests(list, list.Requests[:n])
 	}
-	groups := list.Groups(tally.By(f.by))
+	groups := list.Groups()
+	if len(groups) == 0 {
+		return listed{}, nil
+	}
 	switch f.sort {
 	case "start":
-		slices.SortStableFunc(groups, tally.EarliestFirst)
+		slices.SortStableFunc(groups, func(a, b *request.Group) int { return request.EarliestFirst(a.First, b.First) })
 	case "duration":
-		slices.SortStableFunc(groups, func(a, b *tally.Group) int { return cmp.Compare(b.P99, a.P99) })
+		slices.SortStableFunc(groups, func(a, b *request.Group) int {
+			return cmp.Or(cmp.Compare(b.Own.P99, a.Own.P99), cmp.Compare(b.Took.P99, a.Took.P99))
+		})
 	}
 	n := min(len(groups), cmp.Or(f.limit, len(groups)))
-	return listed{len(groups) - n, groups[0].Example}, output.Groups(list, tally.By(f.by), groups[:n])
+	return listed{len(groups) - n, groups[0].Example}, output.Groups(list, groups[:n])
 }
 
-func summarise(list *tally.List, shown listed) string {
-	head := view.Plural(list.All, "request")
-	if len(list.Requests) < list.All {
-		head = fmt.Sprintf("%d of %s", len(list.Requests), head)
+// showStrays shows the errors that are in no request, unless the filter asks for
+// something else. They are kept out of JSON, in which every line is a row.
+func (f *listFlags) showStrays(out, stderr io.Writer, style view.Style, list *request.List, filter *request.Filter) error {
+	if filter.Recovered || filter.Slower != nil || len(filter.Where)+len(filter.Texts)+len(filter.Services) > 0 {
+		return nil
 	}
-	parts := []string{fmt.Sprintf("%s, from %s in %s", head, view.Plural(list.Records, "record"), view.Where(&list.Report))}
-	if list.Narrowed {
-		parts[0] = view.Plural(len(list.Requests), "request") + " in " + view.Where(&list.Report)
+	if f.json {
+		out, style = stderr, view.Style{}
 	}
-	if shown.omitted > 0 {
-		parts = append(parts, view.Plural(shown.omitted, "row")+" not shown (-n)")
-	}
-	if without := list.Records - list.WithID; without > 0 && list.WithID > 0 {
-		note := view.Plural(without, "record") + " with no ID"
-		if list.FailedWithoutID > 0 {
-			note += fmt.Sprintf(", %d of them errors", list.FailedWithoutID)
-		}
-		parts = append(parts, note+" (corrid audit)")
-	}
-	return strings.Join(append(parts, view.Notes(&list.Report)...), "; ")
-}
-
-// explainFilter names the parts of a filter that nothing in the logs could pass.
-func explainFilter(stderr io.Writer, list *tally.List, wanted period) {
-	if list.All == 0 && !list.Narrowed {
-		return
-	}
-	for _, key := range list.UnknownKeys {
-		say(stderr, fmt.Sprintf("no record has the key %q (--where); --text finds a value under any key", key))
-	}
-	for _, name := range list.UnknownServices {
-		const most = 20
-		services := slices.Sorted(slices.Values(list.AllServices))
-		if len(services) > most {
-			services = append(services[:most], "and more")
-		}
-		say(stderr, fmt.Sprintf("no request touched the service %q (--service); there are %s", name, strings.Join(services, ", ")))
-	}
-	if !list.Narrowed && len(list.Requests) == 0 && list.During.From.IsZero() && !list.Whole.From.IsZero() {
-		format := func(t time.Time) string { return t.In(cmp.Or(wanted.zone, time.UTC)).Format(time.RFC3339) }
-		say(stderr, fmt.Sprintf("no request overlaps that time (--since, --until); they began from %s to %s", format(list.Whole.From), format(list.Whole.To)))
-	}
+	return view.Strays(out, style, list.Strays)
 }

@@ -29,18 +29,19 @@ func onTerminal(t *testing.T, stdin string, args ...string) string {
 
 func TestListOnATerminal(t *testing.T) {
 	wantText(t, onTerminal(t, incident, "list", "--failed", "-n2"), `
-START          TOOK  SERVICES         OPERATION      ID
-14:01:00.000  200ms  billing,gateway  POST /charges  c-2
-  ↳ billing: request failed: card 4242 declined (POST
-    /charges 502)
-14:02:00.000  300ms  stdin            POST /charges  c-3
-  ↳ stdin: request failed: card 17 declined (POST /charges
-    502)
+START          TOOK  RESULT      SERVICES         ID
+14:01:00.000  100ms  502 failed  billing,gateway  c-2
+  ↳ POST /charges  billing: card 4242 declined
+14:02:00.000  300ms  502 failed  stdin            c-3
+  ↳ POST /charges  stdin: card 17 declined
 
-·············█···········█···········█
-13:59:55                      14:03:05
+············█···········█···········█
+14:00:00                     14:03:05
 Sun 2026-03-01 UTC; a bar is 5s, and the tallest has 1
 request
+
+In no request: errors and crashes with no ID
+      1  billing: pool 3 exhausted
 `)
 }
 

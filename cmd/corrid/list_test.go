@@ -45,19 +45,22 @@ func wantText(t *testing.T, got, want string) {
 func TestListSumsUpEachRequest(t *testing.T) {
 	stdout, stderr, _ := runOn(t, incident, "list", "--json")
 	wantText(t, stdout, `
-{"id":"`+slowID+`","start":"2026-03-01T13:59:59.95Z","duration_ms":3050,"records":4,"services":["billing","gateway","stock"],"operation":"POST /orders","failed":false,"error":""}
-{"id":"c-2","start":"2026-03-01T14:01:00Z","duration_ms":200,"records":2,"services":["billing","gateway"],"operation":"POST /charges","failed":true,"error":"request failed"}
-{"id":"c-3","start":"2026-03-01T14:02:00Z","duration_ms":300,"records":1,"services":["stdin"],"operation":"POST /charges","failed":true,"error":"request failed hop_kind=server operation=\"POST /charges\" duration_ms=300 status=502 error=\"card 17 declined\" correlation_id=c-3 order=A-12"}
-{"id":"r-4","start":"2026-03-01T14:03:00Z","duration_ms":0,"records":1,"services":["proxy"],"operation":"GET /orders/7","failed":true,"error":"done"}
+{"id":"`+slowID+`","start":"2026-03-01T14:00:00Z","duration_ms":3000,"records":4,"services":["billing","gateway","stock"],"operation":"POST /orders","failed":false,"error":"","status":200,"cause":"","failed_in":"","recovered":false,"unfinished":false}
+{"id":"c-2","start":"2026-03-01T14:01:00Z","duration_ms":100,"records":2,"services":["billing","gateway"],"operation":"POST /charges","failed":true,"error":"request failed","status":502,"cause":"card 4242 declined","failed_in":"billing","recovered":false,"unfinished":false}
+{"id":"c-3","start":"2026-03-01T14:02:00Z","duration_ms":300,"records":1,"services":["stdin"],"operation":"POST /charges","failed":true,"error":"request failed hop_kind=server operation=\"POST /charges\" duration_ms=300 status=502 error=\"card 17 declined\" correlation_id=c-3 order=A-12","status":502,"cause":"card 17 declined","failed_in":"stdin","recovered":false,"unfinished":false}
+{"id":"r-4","start":"2026-03-01T14:03:00Z","duration_ms":null,"records":1,"services":["proxy"],"operation":"GET /orders/7","failed":true,"error":"done","status":503,"cause":"done (GET /orders/7 503)","failed_in":"proxy","recovered":false,"unfinished":false}
 `)
-	if !strings.Contains(stderr, "4 requests, from 11 records in 1 file") || !strings.Contains(stderr, "3 records with no ID, 1 of them errors") {
+	if !strings.Contains(stderr, "4 requests, from 11 records in 1 file") || !strings.Contains(stderr, "1  billing: pool 3 exhausted") {
 		t.Error(stderr)
 	}
 	stdout, stderr, _ = runOn(t, incident, "list", "--since", "2026-03-01T15:02", "--show-tz", "+01:00")
 	wantText(t, stdout, `
-START                           TOOK  SERVICES  OPERATION      FIRST ERROR                                                  ID
-2026-03-01T15:02:00.000+01:00  300ms  stdin     POST /charges  stdin: request failed: card 17 declined (POST /charges 502)  c-3
-2026-03-01T15:03:00.000+01:00      0  proxy     GET /orders/7  proxy: done (GET /orders/7 503)                              r-4
+START                           TOOK  RESULT      SERVICES  OPERATION      CAUSE                            ID
+2026-03-01T15:02:00.000+01:00  300ms  502 failed  stdin     POST /charges  stdin: card 17 declined          c-3
+2026-03-01T15:03:00.000+01:00      -  503 failed  proxy     GET /orders/7  proxy: done (GET /orders/7 503)  r-4
+
+In no request: errors and crashes with no ID
+      1  billing: pool 3 exhausted
 `)
 	if !strings.HasSuffix(stderr, "\n  ... | corrid grep --tree --show-tz +01:00 c-3\n") {
 		t.Error(stderr)
@@ -97,7 +100,7 @@ func TestListFilters(t *testing.T) {
 		{"--service|biling", "", "there are billing, gateway, proxy"},
 		{"--since|2026-03-01T14:00:02.5Z|--until|2026-03-01T14:00:02.6Z", "slow", ""},
 		{"--until|2026-03-01T14:01:00Z", "slow c-2", ""},
-		{"--since|2026-03-02", "", "they began from 2026-03-01T13:59:59Z to 2026-03-01T14:03:00Z"},
+		{"--since|2026-03-02", "", "they began from 2026-03-01T14:00:00Z to 2026-03-01T14:03:00Z"},
 		{"--sort|duration|-n|2", "slow c-3", "2 rows not shown"},
 		{"--id-key|job|--since|2026-03-01T14:03:00Z", "r-4 j-9", ""},
 		{"--id-key|jb|--slower|1s", "slow", `no record has an ID under the key "jb"`},
@@ -127,14 +130,18 @@ func TestListReadsProxiesAndDatabases(t *testing.T) {
 func TestListGroups(t *testing.T) {
 	stdout, _, _ := runOn(t, incident, "list", "--by", "error")
 	wantText(t, stdout, `
-COUNT  FAILED  MEDIAN    P99  ERROR                                                EXAMPLE
-    2       2   200ms  300ms  request failed: card # declined (POST /charges 502)  c-3
-    1       1       0      0  done (GET /orders/7 503)                             r-4
+COUNT  FAILED  MEDIAN    P99  SERVICE  ERROR                     EXAMPLE
+    1       1   300ms  300ms  stdin    card 17 declined          c-3
+    1       1   100ms  100ms  billing  card 4242 declined        c-2
+    1       1       -      -  proxy    done (GET /orders/7 503)  r-4
+
+In no request: errors and crashes with no ID
+      1  billing: pool 3 exhausted
 `)
 	stdout, _, _ = runOn(t, incident, "list", "--by", "service", "--json", "-n2")
 	wantText(t, stdout, `
-{"service":"billing","count":2,"failures":1,"median_ms":200,"p99_ms":3050,"example":"c-2"}
-{"service":"gateway","count":2,"failures":1,"median_ms":200,"p99_ms":3050,"example":"c-2"}
+{"service":"gateway","count":2,"failures":1,"median_ms":100,"p99_ms":3000,"example":"c-2","own_median_ms":2050,"own_p99_ms":2050,"caused":0}
+{"service":"billing","count":2,"failures":1,"median_ms":100,"p99_ms":3000,"example":"c-2","own_median_ms":100,"own_p99_ms":950,"caused":1}
 `)
 	stdout, _, _ = runOn(t, incident, "list", "--by", "operation", "--sort", "duration", "-n1")
 	if !strings.Contains(stdout, "POST /orders  "+slowID) {
@@ -145,8 +152,8 @@ COUNT  FAILED  MEDIAN    P99  ERROR                                             
 func TestListAndAuditSayWhatIsWrong(t *testing.T) {
 	for args, want := range map[string]string{
 		"list --slower 500": "such as 500ms", "list --slower=-1s": "such as 500ms", "list --slower=": "such as 500ms",
-		"list --where order": "such as order=A-1017", "list --where status>=500": "such as order=", "list --where a==b": "such as order=",
-		"list --where =b": "such as order=", "list --text=": "such as --text", "list --by host": "error, operation or service",
+		"list --where order": "such as order=A-1017", "list --where status>=5xx": "such as 'status>=500'", "list --where a==b": "such as order=",
+		"list --where =b": "such as order=", "list --text=": "such as --text", "list --by host": "such as --by pod",
 		"list --sort size": "start or duration", "list -n0": "such as -n 20", "list missing.log": "failed: missing.log",
 		"list" + strings.Repeat(" --text a", 65): "64 times",
 		"audit --min 101":                        "such as 95", "audit --min NaN": "such as 95", "audit missing.log": "failed: missing.log",
@@ -227,13 +234,15 @@ billing: calls made with no ID, by caller
 
 billing: commonest messages with no ID
       2  pool # exhausted
+
+stock: 1 record with only a trace ID
 `)
 	if code != 1 || !strings.Contains(stderr, "72.7% with an ID") || !strings.Contains(stderr, "below 95% (--min): billing (40%)") {
 		t.Errorf("exit code %d: %s", code, stderr)
 	}
 	stdout, _, code = runOn(t, incident, "audit", "--json", "--min", "40")
-	if want := `{"service":"billing","records":5,"with_id":2,"unidentified_calls":[{"caller":"rates.go:31","count":1}]}
-{"service":"gateway","records":3,"with_id":3,"unidentified_calls":[]}`; code != 0 || !strings.HasPrefix(stdout, want) {
+	if want := `{"service":"billing","records":5,"with_id":2,"unidentified_calls":[{"caller":"rates.go:31","count":1}],"trace_only":0,"placeholders":0,"placeholder_requests":0,"broken_chains":[]}
+{"service":"gateway","records":3,"with_id":3,"unidentified_calls":[],`; code != 0 || !strings.HasPrefix(stdout, want) {
 		t.Errorf("exit code %d: %s", code, stdout)
 	}
 	if _, stderr, code := runOn(t, incident, "audit", "--min", "100", "--until", "2026-03-01T14:03:30Z"); code != 0 || !strings.Contains(stderr, "3 records left out") {

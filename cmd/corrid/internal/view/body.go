@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
 
 // A layout is what the timeline and the tree work out from all their records.
@@ -88,13 +87,13 @@ func (p *printer) writeRecord(lead, hang spans, r *record.Record, l layout) {
 		text = p.highlight(append(text, blank(2)), p.abridge(describeWork(p.facts(r))), plain)
 	}
 	for _, f := range r.Fields {
-		value, role := strings.TrimRight(f.Value, "\r\n"), p.reader.Role(f.Key)
+		value, meaning := strings.TrimRight(f.Value, "\r\n"), p.meaning(f.Key)
 		switch {
-		case l.hideID && (p.Matcher.Is(value) || value == l.request && role.IsID()), l.hideHops && placesInTree(role), isWork && describesWork(role):
+		case l.hideID && (p.Matcher.Is(value) || value == l.request && meaning.IsID()), l.hideHops && placesInTree(meaning), isWork && describesWork(meaning):
 		case strings.Contains(value, "\n"): // a stack trace, most likely
 			detail = append(detail, f.Key+":")
 			detail = append(detail, strings.Split("  "+strings.ReplaceAll(value, "\n", "\n  "), "\n")...)
-		case role != story.RequestID && role.IsID():
+		case meaning != record.KeyRequestID && meaning.IsID():
 			ids = p.appendField(ids, f.Key, value, faint)
 		default:
 			fields = p.appendField(fields, f.Key, value, plain)
@@ -114,32 +113,39 @@ func (p *printer) writeRecord(lead, hang spans, r *record.Record, l layout) {
 
 const hopKindKey = "hop_kind"
 
-func placesInTree(role story.Role) bool { return role == story.HopID || role == story.CauseID }
-
-// describesWork reports whether [describeWork] says what a field with role holds.
-func describesWork(role story.Role) bool {
-	switch role {
-	case story.Kind, story.Operation, story.Peer, story.Status, story.GRPCStatus, story.Duration:
-		return true
-	default:
-		return false
+// meaning remembers what keys mean, since most records repeat them.
+func (p *printer) meaning(key string) record.Meaning {
+	const most = 1000
+	m, known := p.meanings[key]
+	if !known {
+		if m = p.Format.Keys.Meaning(key); len(p.meanings) < most {
+			p.meanings[strings.Clone(key)] = m
+		}
 	}
+	return m
+}
+
+func placesInTree(m record.Meaning) bool { return m == record.KeyHopID || m == record.KeyCauseID }
+
+// describesWork reports whether [describeWork] says what a field with that meaning holds.
+func describesWork(m record.Meaning) bool {
+	return slices.Contains([]record.Meaning{record.KeyKind, record.KeyOperation, record.KeyPeer, record.KeyStatus, record.KeyGRPCStatus, record.KeyDuration}, m)
 }
 
 // describeWork puts a hop record in a phrase: "POST /charge to billing:80, 502 in 3.0ms".
-func describeWork(facts *story.Facts) string {
-	result := facts.Outcome()
-	if facts[story.Duration] != "" {
-		result = strings.TrimSpace(result + " in " + duration(facts.Took()))
+func describeWork(facts *record.Facts) string {
+	result := facts.Status
+	if facts.Timed {
+		result = strings.TrimSpace(result + " in " + duration(facts.Duration))
 	}
 	return strings.Trim(nameWork(facts)+", "+result, ", ")
 }
 
-func nameWork(facts *story.Facts) string {
-	if facts[story.Peer] == "" {
+func nameWork(facts *record.Facts) string {
+	if facts.Peer == "" {
 		return facts.Work()
 	}
-	return strings.TrimSpace(facts.Work() + " to " + facts[story.Peer])
+	return strings.TrimSpace(facts.Work() + " to " + facts.Peer)
 }
 
 func (p *printer) appendField(line spans, key, value string, c colour) spans {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
 	"github.com/corrid/corrid/internal/redact"
 )
 
@@ -54,7 +53,7 @@ func (c *Censor) apply(r *record.Record) *record.Record {
 	return &shown
 }
 
-func namesID(key string) bool { return story.Naming{}.RoleOf(key).IsID() }
+func namesID(key string) bool { return new(record.Keys).Meaning(key).IsID() }
 
 // isID reports whether what looks like a secret is an ID that was sought or is
 // one of ids, or a long part of one.
@@ -70,7 +69,7 @@ func (c *Censor) hides(key string) bool {
 	return slices.ContainsFunc(c.Hide, func(name string) bool {
 		name = record.FoldKey(name)
 		for end := len(key); end > 0; end = strings.LastIndexByte(key[:end], '.') {
-			if story.Names(key[:end], name) {
+			if record.Names(key[:end], name) {
 				return true
 			}
 		}
@@ -94,7 +93,7 @@ func (c *Censor) text(text string, ids ...string) string {
 	}
 	var out strings.Builder
 	copied := 0
-	for pair := range story.Pairs(text) {
+	for pair := range record.Pairs(text) {
 		if pair.Start >= copied && c.hides(pair.Key) {
 			out.WriteString(strings.TrimSuffix(text[copied:pair.Start], " "))
 			copied = valueEnd(text, pair)
@@ -105,7 +104,7 @@ func (c *Censor) text(text string, ids ...string) string {
 
 // valueEnd returns where a pair's value ends. In doubt it takes too much, since
 // what is hidden may hold a comma, and a header has several words.
-func valueEnd(text string, pair story.Pair) int {
+func valueEnd(text string, pair record.Pair) int {
 	start := pair.ValueStart
 	if pair.Colon {
 		start = len(text) - len(strings.TrimLeft(text[start:], " \t"))

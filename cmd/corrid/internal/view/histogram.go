@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 )
 
 const (
@@ -32,8 +32,8 @@ type bar struct{ requests, failures int }
 
 // writeHistogram shows, on a terminal, when the list's requests began. It spans
 // the time of all requests, so that the start of an incident stands out.
-func (p *printer) writeHistogram(list *tally.List) {
-	if !p.terminal() || !slices.ContainsFunc(list.Requests, func(q *tally.Request) bool { return !q.Start().IsZero() }) {
+func (p *printer) writeHistogram(list *request.List) {
+	if !p.terminal() || !slices.ContainsFunc(list.Requests, func(q *request.Request) bool { return !q.Start.IsZero() }) {
 		return
 	}
 	most := min(mostBars, p.Width)
@@ -43,9 +43,9 @@ func (p *printer) writeHistogram(list *tally.List) {
 	from := list.During.From.Add(shift).Truncate(min(step, day)).Add(-shift)
 	bars, peak := make([]bar, list.During.To.Sub(from)/step+1), 0
 	for _, q := range list.Requests {
-		if !q.Start().IsZero() {
-			b := &bars[q.Start().Sub(from)/step]
-			if b.requests++; q.Failure != nil {
+		if !q.Start.IsZero() {
+			b := &bars[q.Start.Sub(from)/step]
+			if b.requests++; q.Failed {
 				b.failures++
 			}
 			peak = max(peak, b.requests)

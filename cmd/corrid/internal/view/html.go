@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 )
 
 // The page's own text. Its policy lets no other script or style run, and nothing load.
@@ -34,7 +34,7 @@ type HTML struct {
 }
 
 // NewHTML returns an HTML view that writes to w.
-func NewHTML(w io.Writer, options Options) *HTML {
+func NewHTML(w io.Writer, options Options) View {
 	options.Width, options.Colour = pipeWidth, false // for the folder that the sources share
 	return &HTML{newPrinter(w, options), make(map[string]int)}
 }
@@ -72,7 +72,7 @@ type pageRecord struct {
 
 // Show implements [View]. It holds all the records at once.
 func (h *HTML) Show(records iter.Seq[*record.Record]) error {
-	l, requests := h.newLayout(records), h.requests(records)
+	l, requests := h.newLayout(records), h.stories(records)
 	if len(requests) == 0 {
 		return nil
 	}
@@ -102,9 +102,9 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func (h *HTML) request(q *request, l layout) pageRequest {
+func (h *HTML) request(q *story, l layout) pageRequest {
 	const ticks = 4
-	out := pageRequest{ID: Safe(q.ID), Title: cmp.Or(Safe(h.operation(q)), "Request"), Services: len(q.services())}
+	out := pageRequest{ID: Safe(q.ID), Title: cmp.Or(Safe(q.Operation), "Request"), Services: len(q.services())}
 	if q.ID == "" {
 		out.Title = noRequest
 	}
@@ -114,15 +114,15 @@ func (h *HTML) request(q *request, l layout) pageRequest {
 			out.Ticks = append(out.Ticks, duration(q.During.Length()/ticks*time.Duration(i)))
 		}
 	}
-	if service, why := h.failure(q); q.Failure >= 0 {
-		out.Failure = &pageFailure{Safe(service), Safe(why)}
+	if q.Failed {
+		out.Failure = &pageFailure{Safe(q.CauseIn), Safe(q.Cause)}
 	}
 	falls := h.waterfall(q)
 	out.Rows = falls.rows
 	for i := range q.Records {
 		if q.shown[i] {
 			r := h.record(q, &q.Records[i], l)
-			r.Row, r.First = falls.rowOf[i], i == q.Failure
+			r.Row, r.First = falls.rowOf[i], i == q.CauseAt
 			if out.Records = append(out.Records, r); r.Failed {
 				out.Errors++
 			}
@@ -131,12 +131,12 @@ func (h *HTML) request(q *request, l layout) pageRequest {
 	return out
 }
 
-func (h *HTML) record(q *request, r *record.Record, l layout) pageRecord {
+func (h *HTML) record(q *story, r *record.Record, l layout) pageRecord {
 	const briefLength = 300
 	facts := h.facts(r)
 	out := pageRecord{
 		Hue: h.hueOf(r.Service), Service: Safe(r.Service), Level: Safe(r.Level), Place: location(r, l),
-		Failed: facts.Failed(r) && !r.Context, Warns: r.Level == record.Warn, Context: r.Context,
+		Failed: facts.Failed && !r.Context, Warns: r.Level == record.Warn, Context: r.Context,
 	}
 	if !r.Time.IsZero() {
 		out.Time = r.Time.In(h.Zone).Format("2006-01-02 15:04:05.999999999 MST")
@@ -157,7 +157,7 @@ func (h *HTML) record(q *request, r *record.Record, l layout) pageRecord {
 	for _, f := range r.Fields {
 		f = record.Field{Key: Safe(f.Key), Value: safeLines(strings.TrimRight(f.Value, "\r\n"))}
 		out.Fields = append(out.Fields, f)
-		role := h.reader.Role(f.Key)
+		role := h.meaning(f.Key)
 		saidElsewhere := role.IsID() || isWork && describesWork(role)
 		if !saidElsewhere && len(out.Brief)+len(f.Value) < briefLength && !strings.Contains(f.Value, "\n") {
 			out.Brief += " " + f.Key + "=" + quote(f.Value)
@@ -188,7 +188,7 @@ func (h *HTML) hueOf(service string) int {
 }
 
 // percent returns where during lies within the request, for a style.
-func percent(q *request, during story.Interval) (left, length float64) {
+func percent(q *story, during request.Interval) (left, length float64) {
 	from, to := placeOf(during, q.During)
 	round := func(share float64) float64 { return math.Round(share*1e4) / 100 }
 	return round(from), round(to - from)

@@ -84,8 +84,26 @@ func (j *jsonWriter) texts(key string, values []string) {
 
 func (j *jsonWriter) number(key string, n int) { j.literal(key, strconv.Itoa(n)) }
 
-func (j *jsonWriter) milliseconds(key string, d time.Duration) {
-	j.literal(key, strconv.FormatFloat(float64(d)/float64(time.Millisecond), 'f', -1, 64))
+func (j *jsonWriter) flag(key string, on bool) { j.literal(key, strconv.FormatBool(on)) }
+
+// milliseconds writes null unless d is known.
+func (j *jsonWriter) milliseconds(key string, d time.Duration, known bool) {
+	if known {
+		j.literal(key, strconv.FormatFloat(float64(d)/float64(time.Millisecond), 'f', -1, 64))
+	} else {
+		j.literal(key, "null")
+	}
+}
+
+// status writes an HTTP status as a number, a gRPC code as its name, and none as null.
+func (j *jsonWriter) status(key, status string) {
+	if code, err := strconv.Atoi(status); err == nil {
+		j.number(key, code)
+	} else if status != "" {
+		j.text(key, status)
+	} else {
+		j.literal(key, "null")
+	}
 }
 
 // time writes null for the zero time.

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/tally"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 )
 
 // A ListView is one way to show some of a list: its requests, or its groups.
 type ListView interface {
-	Requests(list *tally.List, shown []*tally.Request) error
-	Groups(list *tally.List, by tally.By, shown []*tally.Group) error
+	Requests(list *request.List, shown []*request.Request) error
+	Groups(list *request.List, shown []*request.Group) error
 }
 
 // A ListTable shows a list to people. On a terminal it ends with a histogram of
@@ -27,27 +27,24 @@ func NewListTable(w io.Writer, style Style) *ListTable {
 }
 
 // Requests implements [ListView].
-func (t *ListTable) Requests(list *tally.List, shown []*tally.Request) error {
+func (t *ListTable) Requests(list *request.List, shown []*request.Request) error {
 	layout := t.startLayout(list, shown)
 	t.writeTable([]column{
 		{title: "START"},
 		{title: "TOOK", right: true},
+		{title: "RESULT"},
 		{title: "SERVICES", least: 10, below: true, shorten: shortenNames},
 		{title: "OPERATION", least: 14, below: true},
-		{title: "FIRST ERROR", least: 44, below: true},
+		{title: "CAUSE", least: 44, below: true},
 		{title: "ID"},
 	}, func(yield func(spans) bool) {
 		for _, q := range shown {
-			start, took := span{"-", faint}, span{"-", faint}
-			if !q.Start().IsZero() {
-				start, took = span{q.Start().In(t.Zone).Format(layout), plain}, span{duration(q.Duration()), bold}
+			start := span{"-", faint}
+			if !q.Start.IsZero() {
+				start = span{q.Start.In(t.Zone).Format(layout), plain}
 			}
-			failure := t.optional("", plain)
-			if q.Failure != nil {
-				failure = span{Safe(strings.TrimSpace(q.Failure.Service + ": " + q.Failure.Explanation)), red}
-			}
-			services := span{Safe(strings.Join(list.Services(q), ",")), plain}
-			if !yield(spans{start, took, services, t.optional(q.Operation, plain), failure, {Safe(q.ID), plain}}) {
+			services := span{Safe(strings.Join(q.Services, ",")), plain}
+			if !yield(spans{start, took(&q.Verdict), t.optional(result(&q.Verdict)), services, t.optional(span{Safe(q.Operation), plain}), t.optional(cause(&q.Verdict)), {Safe(q.ID), plain}}) {
 				return
 			}
 		}
@@ -57,21 +54,21 @@ func (t *ListTable) Requests(list *tally.List, shown []*tally.Request) error {
 }
 
 // optional keeps a place for an empty cell, except on a terminal.
-func (p *printer) optional(text string, c colour) span {
-	if text == "" && !p.terminal() {
+func (p *printer) optional(cell span) span {
+	if cell.text == "" && !p.terminal() {
 		return span{"-", faint}
 	}
-	return span{Safe(text), c}
+	return cell
 }
 
 // startLayout leaves the date to the histogram's caption, if all the rows are of that day.
-func (t *ListTable) startLayout(list *tally.List, shown []*tally.Request) string {
+func (t *ListTable) startLayout(list *request.List, shown []*request.Request) string {
 	date := func(start time.Time) string { return start.In(t.Zone).Format(time.DateOnly) }
 	first := date(list.During.From)
 	switch {
 	case !t.terminal():
 		return fullLayout
-	case slices.ContainsFunc(shown, func(q *tally.Request) bool { return !q.Start().IsZero() && date(q.Start()) != first }):
+	case slices.ContainsFunc(shown, func(q *request.Request) bool { return !q.Start.IsZero() && date(q.Start) != first }):
 		return "Jan 02 15:04:05"
 	default:
 		return clockLayout
@@ -93,31 +90,54 @@ func shortenNames(list string, columns int) string {
 }
 
 // Groups implements [ListView].
-func (t *ListTable) Groups(list *tally.List, by tally.By, shown []*tally.Group) error {
-	name := column{title: strings.ToUpper(string(by)), least: 14, below: true}
-	if by == tally.ByError {
-		name.least = 60
+func (t *ListTable) Groups(list *request.List, shown []*request.Group) error {
+	columns := []column{{title: "COUNT", right: true}, {title: "FAILED", right: true}, {title: "MEDIAN", right: true}, {title: "P99", right: true}}
+	name := column{title: Safe(strings.ToUpper(list.By)), least: 14, below: true}
+	switch list.By {
+	case request.ByError:
+		columns, name.least = append(columns, column{title: "SERVICE", least: 10}), 60
+	case request.ByService:
+		// The whole requests' times are much the same for every service, so they give way.
+		columns = append(columns[:2], column{title: "CAUSED", right: true}, column{title: "OWN MEDIAN", right: true}, column{title: "OWN P99", right: true})
 	}
-	t.writeTable([]column{
-		{title: "COUNT", right: true}, {title: "FAILED", right: true},
-		{title: "MEDIAN", right: true}, {title: "P99", right: true},
-		name, {title: "EXAMPLE"},
-	}, func(yield func(spans) bool) {
+	t.writeTable(append(columns, name, column{title: "EXAMPLE"}), func(yield func(spans) bool) {
 		for _, g := range shown {
-			failures := span{strconv.Itoa(g.Failures), faint}
-			if g.Failures > 0 {
-				failures.colour = red
+			row := append(spans{{strconv.Itoa(g.Count), bold}, failures(g.Failures)}, spread(g.Took)...)
+			switch list.By {
+			case request.ByError:
+				row = append(row, span{Safe(g.Service), plain})
+			case request.ByService:
+				row = append(append(row[:2], failures(g.Caused)), spread(g.Own)...)
 			}
-			if !yield(spans{
-				{strconv.Itoa(g.Count), bold}, failures, {duration(g.Median), plain}, {duration(g.P99), plain},
-				{Safe(cmp.Or(g.Name, "(none)")), plain}, {Safe(g.Example.ID), plain},
-			}) {
+			if !yield(append(row, span{Safe(cmp.Or(g.Name, "(none)")), plain}, span{Safe(g.Example.ID), plain})) {
 				return
 			}
 		}
 	})
 	t.writeHistogram(list)
 	return t.out.Flush()
+}
+
+func failures(count int) span {
+	if count == 0 {
+		return span{"0", faint}
+	}
+	return span{strconv.Itoa(count), red}
+}
+
+func spread(s request.Spread) spans {
+	if !s.Known {
+		return spans{{"-", faint}, {"-", faint}}
+	}
+	return spans{{duration(s.Median), plain}, {duration(s.P99), plain}}
+}
+
+// Strays shows the errors and crashes that are in no request.
+func Strays(w io.Writer, style Style, strays []request.Count) error {
+	const shown = 5
+	p := newPrinter(w, Options{Style: style})
+	p.writeCounts("In no request", "errors and crashes with no ID", strays, shown)
+	return p.out.Flush()
 }
 
 // ListJSON shows one object for each request or group.
@@ -127,17 +147,22 @@ type ListJSON struct{ out *jsonWriter }
 func NewListJSON(w io.Writer) *ListJSON { return &ListJSON{newJSONWriter(w)} }
 
 // Requests implements [ListView].
-func (j *ListJSON) Requests(list *tally.List, shown []*tally.Request) error {
+func (j *ListJSON) Requests(_ *request.List, shown []*request.Request) error {
 	for _, q := range shown {
 		j.out.begin()
 		j.out.text("id", q.ID)
-		j.out.time("start", q.Start())
-		j.out.milliseconds("duration_ms", q.Duration())
+		j.out.time("start", q.Start)
+		j.out.milliseconds("duration_ms", q.Took, q.Timed)
 		j.out.number("records", q.Records)
-		j.out.texts("services", list.Services(q))
+		j.out.texts("services", q.Services)
 		j.out.text("operation", q.Operation)
-		j.out.literal("failed", strconv.FormatBool(q.Failure != nil))
-		j.out.text("error", cmp.Or(q.Failure, new(tally.Failure)).Message)
+		j.out.flag("failed", q.Failed)
+		j.out.text("error", q.Error)
+		j.out.status("status", q.Status)
+		j.out.text("cause", q.Cause)
+		j.out.text("failed_in", q.FailedIn())
+		j.out.flag("recovered", q.Recovered)
+		j.out.flag("unfinished", q.Unfinished)
 		if j.out.end() != nil {
 			break
 		}
@@ -145,16 +170,29 @@ func (j *ListJSON) Requests(list *tally.List, shown []*tally.Request) error {
 	return j.out.Flush()
 }
 
-// Groups implements [ListView]. A group's name is under the key that by gives.
-func (j *ListJSON) Groups(_ *tally.List, by tally.By, shown []*tally.Group) error {
+// Groups implements [ListView].
+func (j *ListJSON) Groups(list *request.List, shown []*request.Group) error {
 	for _, g := range shown {
 		j.out.begin()
-		j.out.text(string(by), g.Name)
+		if request.IsField(list.By) {
+			j.out.text("key", list.By)
+			j.out.text("value", g.Name)
+		} else {
+			j.out.text(list.By, g.Name)
+		}
 		j.out.number("count", g.Count)
 		j.out.number("failures", g.Failures)
-		j.out.milliseconds("median_ms", g.Median)
-		j.out.milliseconds("p99_ms", g.P99)
+		j.out.milliseconds("median_ms", g.Took.Median, g.Took.Known)
+		j.out.milliseconds("p99_ms", g.Took.P99, g.Took.Known)
 		j.out.text("example", g.Example.ID)
+		switch list.By {
+		case request.ByError:
+			j.out.text("service", g.Service)
+		case request.ByService:
+			j.out.milliseconds("own_median_ms", g.Own.Median, g.Own.Known)
+			j.out.milliseconds("own_p99_ms", g.Own.P99, g.Own.Known)
+			j.out.number("caused", g.Caused)
+		}
 		if j.out.end() != nil {
 			break
 		}

@@ -15,11 +15,11 @@ type JSON struct {
 }
 
 // NewJSON returns a JSON view that writes to w.
-func NewJSON(w io.Writer, options Options) *JSON { return &JSON{options, newJSONWriter(w)} }
+func NewJSON(w io.Writer, options Options) View { return &JSON{options, newJSONWriter(w)} }
 
 // Show implements [View].
 func (j *JSON) Show(records iter.Seq[*record.Record]) error {
-	keys := make(map[string]bool)
+	last := make(map[string]int) // of a repeated key, the last value counts
 	for r := range records {
 		if !j.Selection.admit(r) {
 			continue
@@ -37,10 +37,12 @@ func (j *JSON) Show(records iter.Seq[*record.Record]) error {
 			j.out.literal("context", "true")
 		}
 		j.out.literal("fields", "{")
-		clear(keys)
-		for _, f := range r.Fields {
-			if !keys[f.Key] {
-				keys[f.Key] = true
+		clear(last)
+		for i, f := range r.Fields {
+			last[f.Key] = i
+		}
+		for i, f := range r.Fields {
+			if last[f.Key] == i {
 				j.out.text(f.Key, f.Value)
 			}
 		}
@@ -56,7 +58,7 @@ func (j *JSON) Show(records iter.Seq[*record.Record]) error {
 type Raw struct{ *printer }
 
 // NewRaw returns a Raw view that writes to w.
-func NewRaw(w io.Writer, options Options) *Raw { return &Raw{newPrinter(w, options)} }
+func NewRaw(w io.Writer, options Options) View { return &Raw{newPrinter(w, options)} }
 
 // Show implements [View].
 func (p *Raw) Show(records iter.Seq[*record.Record]) error {

@@ -16,14 +16,14 @@ import (
 type Markdown struct{ *printer }
 
 // NewMarkdown returns a Markdown view that writes to w.
-func NewMarkdown(w io.Writer, options Options) *Markdown {
+func NewMarkdown(w io.Writer, options Options) View {
 	options.Width, options.Colour = pipeWidth, false
 	return &Markdown{newPrinter(w, options)}
 }
 
 // Show implements [View]. It holds all the records at once.
 func (m *Markdown) Show(records iter.Seq[*record.Record]) error {
-	l, requests := m.newLayout(records), m.requests(records)
+	l, requests := m.newLayout(records), m.stories(records)
 	for i := range requests {
 		if i > 0 {
 			m.write("\n")
@@ -50,32 +50,40 @@ func (p *printer) notes() []string {
 	return notes
 }
 
-func (m *Markdown) writeSummary(q *request) {
+func (m *Markdown) writeSummary(q *story) {
 	if q.ID == "" {
 		m.write("### " + noRequest + "\n\n")
 	} else {
 		m.write("### Request " + code(q.ID) + "\n\n")
 	}
 	item := func(label, text string) { m.write("- **" + label + ":** " + text + "\n") }
-	if operation := m.operation(q); operation != "" {
-		item("Operation", code(m.abridge(operation)))
+	if q.Operation != "" {
+		item("Operation", code(m.abridge(q.Operation)))
 	}
-	if !q.During.From.IsZero() {
-		item("Started", q.During.From.In(m.Zone).Format(startLayout))
-		item("Took", duration(q.During.Length()))
+	if text := result(&q.Verdict).text; text != "" {
+		item("Result", code(text))
+	}
+	if q.Cause != "" {
+		item("Cause", code(m.abridge(q.Cause))+" in "+code(q.CauseIn))
+	}
+	if !q.Start.IsZero() {
+		item("Started", q.Start.In(m.Zone).Format(startLayout))
+	}
+	if q.Timed {
+		item("Took", duration(q.Took))
 	}
 	services := q.services()
 	for i, name := range services {
 		services[i] = code(name)
 	}
 	item("Services", fmt.Sprintf("%s (%s)", strings.Join(services, ", "), Plural(len(q.Records), "record")))
-	if service, why := m.failure(q); q.Failure >= 0 {
-		item("First error", code(m.abridge(why))+" in "+code(service))
+	for _, note := range q.notes() {
+		item("Note", code(note))
 	}
 }
 
 // body draws the request as on a terminal.
-func (m *Markdown) body(q *request, l layout) string {
+func (m *Markdown) body(q *story, l layout) string {
 	var text strings.Builder
 	p := *m.printer
 	p.out, l.request = bufio.NewWriter(&text), q.ID

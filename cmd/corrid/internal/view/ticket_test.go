@@ -15,13 +15,14 @@ func TestMarkdown(t *testing.T) {
 ### Request 'order-12'
 
 - **Operation:** 'POST /orders'
+- **Result:** '402 refused'
+- **Cause:** 'no funds' in 'billing'
 - **Started:** Sun 2026-03-01 12:00:00.000 UTC
 - **Took:** 100ms
 - **Services:** 'gateway', 'billing' (4 records)
-- **First error:** '' a 'b' <i>@all</i>: no funds (POST /charges 502) '' in 'billing'
 
 ''''text
-gateway POST /orders 402 ✗ error                                100ms ██████████████████████████████
+gateway POST /orders 402 (own 35.0ms)                           100ms ██████████████████████████████
 │ +10.0ms INFO  received                                                              gateway.log:11
 ├─ billing POST /charges 502 ✗ error                           50.0ms ······███████████████·········
 │  ╵ +70.0ms ERROR a 'b' <i>@all</i>  error="no funds"                                billing.log:71

@@ -27,7 +27,7 @@ type Timeline struct {
 }
 
 // NewTimeline returns a Timeline that writes to w.
-func NewTimeline(w io.Writer, options Options) *Timeline {
+func NewTimeline(w io.Writer, options Options) View {
 	return &Timeline{printer: newPrinter(w, options)}
 }
 

@@ -23,7 +23,8 @@ func TestALevelLeavesTheHopsTheirLengths(t *testing.T) {
 	options := view.Options{Style: view.Style{Width: 80}, Selection: &view.Selection{Level: record.Error, Max: 1}}
 	wantOutput(t, showWith(t, tree, options, hopRecords()...), `
 Sun 2026-03-01 12:00:00.000 UTC  in logs/
-gateway POST /orders 402 ✗ error                  100ms ████████████████████████
+402 refused after 100ms  billing: no funds
+gateway POST /orders 402 (own 35.0ms)             100ms ████████████████████████
 └─ billing POST /charges 502 ✗ error             50.0ms ····█████████████·······
    ╵ +70.0ms ERROR request failed  error="no funds"               billing.log:71
 `)
@@ -40,11 +41,15 @@ func TestSeveralRequestsAreDrawnApart(t *testing.T) {
 		event(905, "a", "", "two", "correlation_id=second", "hop_id=a"),
 	), `
 first  Sun 2026-03-01 12:00:00.000 UTC  in logs/
+Only the records that mention what was sought are here.
+Search for this request's own ID to see all of them.
 a a                                10.0ms ██████████████████
 │      +0 one                                        a.log:1
 ╵ +10.0ms two                                       a.log:11
 
 second  Sun 2026-03-01 12:00:00.005 UTC  in logs/
+Only the records that mention what was sought are here.
+Search for this request's own ID to see all of them.
 a a                                 900ms ██████████████████
 │      +0 one                                        a.log:6
 ╵  +900ms two                                      a.log:906

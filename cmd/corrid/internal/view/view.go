@@ -1,6 +1,6 @@
 // Package view is the last stage of the pipeline. It shows records to people as a
 // timeline, a call tree, a page or Markdown, and to programs as JSON or as they
-// were logged. It also shows the sums that package tally makes.
+// were logged. It also shows the sums that package request makes.
 package view
 
 import (
@@ -15,7 +15,6 @@ import (
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
 )
 
 // A View is one way to show records.
@@ -58,7 +57,7 @@ type Options struct {
 	// IDs are those that were searched for, and Matcher finds them.
 	IDs     []string
 	Matcher *match.Matcher
-	Naming  story.Naming
+	Format  record.Options
 	// Selection, unless nil, leaves records out, and counts them.
 	Selection *Selection
 	Censor    Censor
@@ -100,8 +99,9 @@ func (s *Selection) admit(r *record.Record) bool {
 // A printer is what the views for people share.
 type printer struct {
 	Options
-	out    *bufio.Writer // keeps the first error until Flush
-	reader story.Reader
+	out      *bufio.Writer // keeps the first error until Flush
+	reader   *record.Reader
+	meanings map[string]record.Meaning // by key
 
 	// What is carried from one call of Show to the next.
 	heading    string
@@ -119,12 +119,12 @@ func newPrinter(w io.Writer, options Options) *printer {
 	}
 	return &printer{
 		Options: options, out: bufio.NewWriterSize(w, bufferSize),
-		reader: story.Reader{Naming: options.Naming}, colours: make(map[string]colour),
+		reader: &record.Reader{Options: options.Format}, meanings: make(map[string]record.Meaning), colours: make(map[string]colour),
 	}
 }
 
-func (p *printer) facts(r *record.Record) *story.Facts {
-	facts := new(story.Facts)
+func (p *printer) facts(r *record.Record) *record.Facts {
+	facts := new(record.Facts)
 	p.reader.Read(r, facts)
 	return facts
 }

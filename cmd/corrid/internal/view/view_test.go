@@ -25,9 +25,12 @@ func event(ms int, service, level, message string, fields ...string) record.Reco
 		Source: "logs/" + service + ".log", Line: ms + 1, Service: service, Level: level, Message: message,
 		Time: time.Date(2026, 3, 1, 12, 0, 0, ms*1e6, time.UTC),
 	}
-	for _, field := range append(fields, "correlation_id="+id) {
+	for _, field := range fields {
 		key, value, _ := strings.Cut(field, "=")
 		r.Fields = append(r.Fields, record.Field{Key: key, Value: value})
+	}
+	if r.Fields.Get("correlation_id") == "" {
+		r.Fields = append(r.Fields, record.Field{Key: "correlation_id", Value: id})
 	}
 	return r
 }
@@ -122,6 +125,7 @@ no time              proxy         saw order-12                     proxy.log:42
 func TestTree(t *testing.T) {
 	wantOutput(t, show(t, tree, view.Style{Width: 80}, story()...), `
 Sun 2026-03-01 12:00:00.000 UTC  in logs/
+failed after 40.0ms  billing: the card has no funds
 gateway a                                        40.0ms ████████████████████████
 │      +0 INFO  received  path=/orders                             gateway.log:1
 ├─ billing b ✗ error                             20.0ms ······████████████······
@@ -141,7 +145,7 @@ func TestTreeWithAMissingHopAndACycle(t *testing.T) {
 	wantOutput(t, show(t, tree, view.Style{Width: 60},
 		event(0, "a", "", "one", "hop_id=a", "causation_id=b"),
 		event(1, "b", "", "two", "hop_id=b", "causation_id=a"),
-		event(2, "c", "", "three hop_id=c causation_id=gone"),
+		event(2, "c", "", "three", "hop_id=c", "causation_id=gone"),
 	), `
 Sun 2026-03-01 12:00:00.000 UTC  in logs/
 a a (cycle: caused by b)                0 █·················
@@ -150,7 +154,7 @@ a a (cycle: caused by b)                0 █·················
    ╵  +1.0ms two                                     b.log:2
 ? gone (no records found)
 └─ c c                                  0 ·················█
-   ╵  +2.0ms three hop_id=c causation_id=gone        c.log:3
+   ╵  +2.0ms three                                   c.log:3
 `)
 }
 

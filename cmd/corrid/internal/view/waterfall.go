@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/corrid/corrid/cmd/corrid/internal/story"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 )
 
 // A pageRow is a line of the waterfall: a hop, a call that a hop made, or the
@@ -41,13 +41,13 @@ func (r *pageRow) LabelSide() string {
 // A waterfall lays out one request's rows, each hop before those that it caused.
 type waterfall struct {
 	*HTML
-	*request
+	*story
 	rows  []*pageRow
 	rowOf []int // by record
 }
 
-func (h *HTML) waterfall(q *request) *waterfall {
-	w := &waterfall{HTML: h, request: q, rowOf: make([]int, len(q.Records))}
+func (h *HTML) waterfall(q *story) *waterfall {
+	w := &waterfall{HTML: h, story: q, rowOf: make([]int, len(q.Records))}
 	for _, root := range q.reached(q.Roots) {
 		if root.ID == "" {
 			w.addByService(root.Records)
@@ -59,18 +59,18 @@ func (h *HTML) waterfall(q *request) *waterfall {
 }
 
 // add appends row, with a bar for during and a mark for each of records.
-func (w *waterfall) add(row *pageRow, during story.Interval, records []int) {
+func (w *waterfall) add(row *pageRow, during request.Interval, records []int) {
 	if !during.From.IsZero() && !w.During.From.IsZero() {
 		row.Took = duration(during.Length())
-		row.Left, row.Length = percent(w.request, during)
+		row.Left, row.Length = percent(w.story, during)
 	}
 	marked := make(map[pageMark]bool)
 	for _, i := range records {
 		w.rowOf[i] = len(w.rows)
 		r := &w.Records[i]
-		if facts := w.facts(r); w.shown[i] && row.Took != "" && !r.Time.IsZero() && facts[story.Kind] == "" {
-			left, _ := percent(w.request, story.Interval{From: r.Time, To: r.Time})
-			if mark := (pageMark{math.Round(left*2) / 2, facts.Failed(r)}); !marked[mark] {
+		if facts := w.facts(r); w.shown[i] && row.Took != "" && !r.Time.IsZero() && facts.Kind == "" {
+			left, _ := percent(w.story, request.Interval{From: r.Time, To: r.Time})
+			if mark := (pageMark{math.Round(left*2) / 2, facts.Failed}); !marked[mark] {
 				marked[mark], row.Marks = true, append(row.Marks, mark)
 			}
 		}
@@ -78,17 +78,17 @@ func (w *waterfall) add(row *pageRow, during story.Interval, records []int) {
 	w.rows = append(w.rows, row)
 }
 
-func (w *waterfall) addHop(h *story.Hop, depth int) {
+func (w *waterfall) addHop(h *request.Hop, depth int) {
 	row := &pageRow{Depth: depth, Service: "?", Name: Safe(h.ID), Note: "no records found", Failed: h.Failed}
 	if len(h.Records) > 0 {
-		row.Service, row.Hue, row.Note = Safe(w.serviceOf(h)), w.hueOf(w.serviceOf(h)), ""
+		row.Service, row.Hue, row.Note = Safe(h.Service), w.hueOf(h.Service), ""
 	}
 	if h.Own >= 0 {
 		facts := w.facts(&w.Records[h.Own])
-		row.Name, row.Outcome = cmp.Or(Safe(facts.Work()), row.Name), Safe(facts.Outcome())
+		row.Name, row.Outcome = cmp.Or(Safe(facts.Work()), row.Name), Safe(facts.Status)
 	}
 	if h.Loops {
-		row.Note = "cycle: caused by " + Safe(h.Cause)
+		row.Note = "cycle: caused by " + Safe(h.Parent)
 	}
 	w.add(row, h.During, h.Records)
 
@@ -99,14 +99,17 @@ func (w *waterfall) addHop(h *story.Hop, depth int) {
 			calls = append(calls, i)
 		}
 	}
-	during := func(i int) story.Interval { return w.facts(&w.Records[i]).During(&w.Records[i]) }
+	during := func(i int) request.Interval {
+		from, to := w.facts(&w.Records[i]).During(&w.Records[i])
+		return request.Interval{From: from, To: to}
+	}
 	slices.SortStableFunc(calls, func(a, b int) int { return during(a).From.Compare(during(b).From) })
 	for _, child := range append(w.reached(h.Children), nil) {
 		for ; len(calls) > 0 && (child == nil || !during(calls[0]).From.After(child.During.From)); calls = calls[1:] {
 			r := &w.Records[calls[0]]
 			facts := w.facts(r)
-			call := &pageRow{Depth: depth + 1, Hue: row.Hue, Name: Safe(nameWork(facts)), Outcome: Safe(facts.Outcome()), Call: true, Failed: facts.Failed(r)}
-			w.add(call, facts.During(r), calls[:1])
+			call := &pageRow{Depth: depth + 1, Hue: row.Hue, Name: Safe(nameWork(facts)), Outcome: Safe(facts.Status), Call: true, Failed: facts.Failed}
+			w.add(call, during(calls[0]), calls[:1])
 		}
 		if child != nil {
 			w.addHop(child, depth+1)
@@ -130,12 +133,13 @@ func (w *waterfall) addByService(records []int) {
 		if w.HasHops() {
 			row.Note = "no hop named"
 		}
-		var during story.Interval
+		var during request.Interval
 		for _, i := range byService[name] {
 			if r := &w.Records[i]; !r.Context {
 				facts := w.facts(r)
-				during.Cover(facts.During(r))
-				row.Failed = row.Failed || facts.Failed(r)
+				from, to := facts.During(r)
+				during.Cover(request.Interval{From: from, To: to})
+				row.Failed = row.Failed || facts.Failed
 			}
 		}
 		w.add(row, during, byService[name])

@@ -1,0 +1,362 @@
+package request
+
+import (
+	"cmp"
+	"hash/maphash"
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
+)
+
+// A table holds each request once, for all the goroutines that read records. What
+// it holds is the same in whatever order they come. It has almost no pointers:
+// with millions of rows, following those took the garbage collector a third of the time.
+type table struct {
+	seeds  [2]maphash.Seed
+	shards [64]shard
+
+	mu       sync.Mutex
+	services []string
+	numbers  map[string]int // by service
+}
+
+// A key stands for all the spellings of an ID. At 128 bits, no two IDs share one.
+type key [2]uint64
+
+// A shard holds some of the rows, and all that they refer to.
+type shard struct {
+	sync.Mutex
+	byKey  map[key]int32
+	rows   pile[row]
+	events pile[storedEvent]
+	// texts holds IDs and events' words, and byHash says where each of the words is.
+	texts  []byte
+	byHash map[uint64]uint32
+	// ends holds the first and the last of the events that are not all kept.
+	ends map[series][2]int32
+	// traces holds the other trace IDs of requests that have more than one.
+	traces map[rowTrace]bool
+	// joined holds, by row, the rows of records that have only its trace ID.
+	joined map[int32][]entry
+
+	frozen string // texts, once all records are in
+}
+
+// A row is the sum of one request's records.
+type row struct {
+	sum
+	trace key
+	id    uint32 // in texts
+	// newest is the number of the last event to be added, from 1.
+	newest int32
+	idFrom record.Meaning
+	// given means that this is a trace's row, and its records are another request's.
+	// shared means that they could be several requests', and so are none's.
+	given, shared bool
+}
+
+// A sum is what is known from all of a request's records, and not only its events.
+type sum struct {
+	from, to instant
+	// met has a bit for each of a filter's conditions that some record met.
+	met uint64
+	// services has a bit for each of the first 64 services, by number.
+	services uint64
+	records  int
+	// These say that some record has a time in whole seconds, and a level or a status.
+	coarse, graded bool
+}
+
+func (s *sum) add(other *sum) {
+	s.from, s.to = min(s.from, other.from), max(s.to, other.to)
+	s.met, s.services, s.records = s.met|other.met, s.services|other.services, s.records+other.records
+	s.coarse, s.graded = s.coarse || other.coarse, s.graded || other.graded
+}
+
+type storedEvent struct {
+	place
+	words uint32 // in texts
+	older int32
+}
+
+// A series is the events of one kind, from one hop or with one value.
+type series struct {
+	row  int32
+	hop  uint32
+	hash uint64
+}
+
+type rowTrace struct {
+	row   int32
+	trace key
+}
+
+// A pile is a list that grows without leaving copies behind. Its items count from 1.
+type pile[T any] struct {
+	blocks []*[256]T
+	count  int32
+}
+
+func (p *pile[T]) at(number int32) *T { return &p.blocks[(number-1)/256][(number-1)%256] }
+
+func (p *pile[T]) push(item T) int32 {
+	if p.count%256 == 0 {
+		p.blocks = append(p.blocks, new([256]T))
+	}
+	p.count++
+	*p.at(p.count) = item
+	return p.count
+}
+
+func newTable() *table {
+	t := &table{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, numbers: make(map[string]int)}
+	for i := range t.shards {
+		s := &t.shards[i]
+		s.byKey, s.byHash, s.ends = make(map[key]int32), make(map[uint64]uint32), make(map[series][2]int32)
+		s.traces, s.joined = make(map[rowTrace]bool), make(map[int32][]entry)
+	}
+	return t
+}
+
+func (t *table) number(service string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	number, ok := t.numbers[service]
+	if !ok {
+		number = len(t.services)
+		t.numbers[service], t.services = number, append(t.services, service)
+	}
+	return number
+}
+
+func (t *table) keyOf(id string) key {
+	name := match.Canonical(id)
+	return key{maphash.String(t.seeds[0], name), maphash.String(t.seeds[1], name)}
+}
+
+// An entry is where a request's row is. While records are read, its methods need the shard locked.
+type entry struct {
+	*shard
+	number int32
+}
+
+func (e entry) row() *row { return e.rows.at(e.number) }
+
+// find returns the entry for k, whose number is 0 if there is none.
+func (t *table) find(k key) entry {
+	s := &t.shards[k[0]%uint64(len(t.shards))]
+	return entry{s, s.byKey[k]}
+}
+
+// lock returns the entry for k, and makes its row if there is none.
+func (t *table) lock(k key) entry {
+	t.shards[k[0]%uint64(len(t.shards))].Lock()
+	e := t.find(k)
+	if e.number == 0 {
+		e.number = e.rows.push(row{sum: sum{from: never}})
+		e.byKey[k] = e.number
+	}
+	return e
+}
+
+// spell keeps the spelling of the ID under the best key, and of those the shortest.
+func (e entry) spell(id string, from record.Meaning) {
+	w := e.row()
+	if w.idFrom != record.NoMeaning {
+		kept := e.texts[w.id+2:][:int(e.texts[w.id])<<8+int(e.texts[w.id+1])]
+		if order := cmp.Or(cmp.Compare(from, w.idFrom), len(id)-len(kept)); order > 0 || order == 0 && id >= string(kept) {
+			return
+		}
+	}
+	w.id, w.idFrom, e.texts = uint32(len(e.texts)), from, appendText(e.texts, id)
+}
+
+func (e entry) noteTrace(trace key) {
+	switch w := e.row(); w.trace {
+	case key{}:
+		w.trace = trace
+	case trace:
+	default:
+		e.traces[rowTrace{e.number, trace}] = true
+	}
+}
+
+// add stores an event, unless it is one of a series and others are before and after it.
+func (e entry) add(ev *event, seed maphash.Seed) {
+	if ev.kind < erred {
+		e.push(ev, seed)
+		return
+	}
+	name := series{e.number, ev.hop, maphash.String(seed, ev.service) + uint64(ev.kind)}
+	if ev.kind == grouped || ev.kind == stillRunning {
+		name.hash ^= maphash.String(seed, ev.work) << 1
+	}
+	ends := e.ends[name]
+	first, last := ends[0], cmp.Or(ends[1], ends[0])
+	keepsLast := ev.kind <= remarked
+	switch {
+	case first == 0:
+		e.ends[name] = [2]int32{e.push(ev, seed)}
+	case e.isBefore(ev, first) && keepsLast && first == last:
+		e.ends[name] = [2]int32{e.push(ev, seed), last}
+	case e.isBefore(ev, first):
+		e.write(first, ev, seed)
+	case !keepsLast:
+	case first == last:
+		e.ends[name] = [2]int32{first, e.push(ev, seed)}
+	case !e.isBefore(ev, last):
+		e.write(last, ev, seed)
+	}
+}
+
+func (s *shard) isBefore(ev *event, number int32) bool {
+	stored := s.events.at(number)
+	if order := cmp.Or(cmp.Compare(ev.to, stored.to), cmp.Compare(ev.line, stored.line)); order != 0 {
+		return order < 0
+	}
+	end := int(stored.words) + 2
+	for range ev.texts() {
+		end += 2 + int(s.texts[end])<<8 + int(s.texts[end+1])
+	}
+	other := event{place: stored.place}
+	other.unpack(string(s.texts[stored.words:end]))
+	return ev.compare(&other) < 0
+}
+
+func (e entry) push(ev *event, seed maphash.Seed) int32 {
+	w := e.row()
+	w.newest = e.events.push(storedEvent{older: w.newest})
+	e.write(w.newest, ev, seed)
+	return w.newest
+}
+
+func (s *shard) write(number int32, ev *event, seed maphash.Seed) {
+	start := len(s.texts)
+	s.texts = ev.appendTo(s.texts)
+	hash := maphash.Bytes(seed, s.texts[start:])
+	at, known := s.byHash[hash]
+	if known {
+		s.texts = s.texts[:start]
+	} else {
+		at, s.byHash[hash] = uint32(start), uint32(start)
+	}
+	stored := s.events.at(number)
+	stored.place, stored.words = ev.place, at
+}
+
+// entries yields every row's entry.
+func (t *table) entries(yield func(entry) bool) {
+	for i := range t.shards {
+		for number := range t.shards[i].rows.count {
+			if !yield(entry{&t.shards[i], number + 1}) {
+				return
+			}
+		}
+	}
+}
+
+// close ends the reading of records. Those that have only a trace ID go to the
+// request whose trace that is, if it is no other's.
+func (t *table) close() {
+	var owners ownerByTrace[entry]
+	claim := func(by entry, trace key) {
+		if e := t.find(trace); e.number != 0 && e != by && e.row().idFrom == record.KeyTraceID {
+			owners.add(by, e)
+		}
+	}
+	for e := range t.entries {
+		if trace := e.row().trace; trace != (key{}) {
+			claim(e, trace)
+		}
+	}
+	for i := range t.shards {
+		s := &t.shards[i]
+		for other := range s.traces {
+			claim(entry{s, other.row}, other.trace)
+		}
+		s.frozen, s.texts, s.byHash, s.ends, s.traces = string(s.texts), nil, nil, nil, nil
+	}
+	for trace, owner := range owners {
+		if owner == (entry{}) {
+			trace.row().shared = true
+		} else {
+			trace.row().given, owner.joined[owner.number] = true, append(owner.joined[owner.number], trace)
+		}
+	}
+}
+
+// A digest is all that a table has of one request.
+type digest struct {
+	entry
+	id string
+	sum
+	// events are in order.
+	events []event
+}
+
+// digests yields that of each request in a closed table, and of each trace that
+// several share. The digest is reused, but its strings stay valid.
+func (t *table) digests() iter.Seq[*digest] {
+	return func(yield func(*digest) bool) {
+		var d digest
+		for e := range t.entries {
+			if e.row().given {
+				continue
+			}
+			d = digest{entry: e, sum: sum{from: never}, events: d.events[:0]}
+			d.id, _ = cutText(e.frozen[e.row().id:])
+			d.take(e)
+			for _, trace := range e.joined[e.number] {
+				d.take(trace)
+			}
+			slices.SortFunc(d.events, func(a, b event) int { return a.compare(&b) })
+			if !yield(&d) {
+				return
+			}
+		}
+	}
+}
+
+func (d *digest) take(e entry) {
+	d.sum.add(&e.row().sum)
+	for number := e.row().newest; number != 0; {
+		stored := e.events.at(number)
+		d.events, number = append(d.events, event{place: stored.place}), stored.older
+		d.events[len(d.events)-1].unpack(e.frozen[stored.words:])
+	}
+}
+
+// A serviceNames gives the sorted names of requests' services, and shares the lists.
+type serviceNames struct {
+	all    []string
+	byBits map[uint64][]string
+}
+
+func (s *serviceNames) of(d *digest) []string {
+	names, known := s.byBits[d.services]
+	if !known {
+		for rest := d.services; rest != 0; rest &= rest - 1 {
+			names = append(names, s.all[bits.TrailingZeros64(rest)])
+		}
+		slices.Sort(names)
+		names = slices.Clip(names)
+		s.byBits[d.services] = names
+	}
+	for i := range d.events {
+		if e := &d.events[i]; e.kind == touched {
+			if at, found := slices.BinarySearchFunc(names, e.service, strings.Compare); !found {
+				names = slices.Insert(names, at, e.service)
+			}
+		}
+	}
+	return names
+}
+
+func (t *table) serviceNames() *serviceNames {
+	return &serviceNames{t.services, make(map[uint64][]string)}
+}
