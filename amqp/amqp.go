@@ -20,37 +20,44 @@ import (
 	"github.com/corrid/corrid/internal/headers"
 )
 
-// An Option is a setting for [Inject] and [Extract]. The zero Option changes nothing.
-type Option struct {
+// An Option is a setting for [Inject] and [Extract]. A nil Option changes nothing.
+type Option interface{ apply(*settings) }
+
+type settings struct {
 	propagator     *correlation.Propagator
-	hasPropagator  bool // nil is a choice too
 	ignoreProperty bool
 	uuidProperty   bool
 }
 
-// WithPropagator uses p's settings. Nil means the defaults.
+type option func(*settings)
+
+func (f option) apply(s *settings) { f(s) }
+
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) Option {
-	return Option{propagator: p, hasPropagator: true}
+	return option(func(s *settings) { s.propagator = p })
 }
 
 // WithoutProperty neither fills nor reads the CorrelationId property, for
 // systems that give it a meaning of their own.
-func WithoutProperty() Option { return Option{ignoreProperty: true} }
+func WithoutProperty() Option { return option(func(s *settings) { s.ignoreProperty = true }) }
 
 // WithUUIDProperty fills the CorrelationId property as
 // [correlation.WithUUIDHeaders] fills a header: with the ID's 128 bits as a
 // dashed UUID. MassTransit reads no other form.
-func WithUUIDProperty() Option { return Option{uuidProperty: true} }
+func WithUUIDProperty() Option { return option(func(s *settings) { s.uuidProperty = true }) }
 
-func merge(opts []Option) (all Option) {
-	for _, opt := range opts {
-		if opt.hasPropagator {
-			all.propagator = opt.propagator
-		}
-		all.ignoreProperty = all.ignoreProperty || opt.ignoreProperty
-		all.uuidProperty = all.uuidProperty || opt.uuidProperty
+func merge(opts []Option) settings {
+	if len(opts) == 0 {
+		return settings{}
 	}
-	return all
+	var s settings
+	for _, opt := range opts {
+		if opt != nil {
+			opt.apply(&s)
+		}
+	}
+	return s
 }
 
 // Inject returns msg with the ID in ctx as its only ID. The CorrelationId
@@ -93,7 +100,7 @@ type carrier struct {
 	property string
 }
 
-var _ correlation.FallbackCarrier = (*carrier)(nil)
+var _ correlation.Carrier = (*carrier)(nil)
 
 func (c *carrier) FallbackID() string         { return c.property }
 func (c *carrier) Values(key string) []string { return headers.Values(c.table, key, text) }

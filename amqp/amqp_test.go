@@ -24,7 +24,7 @@ func TestInject(t *testing.T) {
 		table    amqp091.Table
 		property string
 	}{
-		"zero option": {[]amqp.Option{{}}, amqp091.Table{"Correlation-Id": "order-1"}, "order-1"},
+		"zero option": {[]amqp.Option{nil}, amqp091.Table{"Correlation-Id": "order-1"}, "order-1"},
 		"both options": {
 			[]amqp.Option{amqp.WithPropagator(renamed), amqp.WithoutProperty(), {}},
 			amqp091.Table{"CORRELATION-ID": int32(7), "X-Flow": "order-1"}, "",

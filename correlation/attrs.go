@@ -5,8 +5,9 @@ import (
 	"context"
 	"log/slog"
 
+	"go.opentelemetry.io/otel/baggage"
+
 	"github.com/corrid/corrid/internal/logattr"
-	"github.com/corrid/corrid/internal/w3c"
 )
 
 // AppendAttrs appends to dst what package logctx adds to a record logged with
@@ -17,9 +18,23 @@ import (
 // only if it has a value, and once: corrid's own keys beat fields, and fields
 // beat baggage. The attributes already in dst are not looked at.
 //
-// It appends nothing for a hop record, which has these attributes already.
+// It appends nothing for a context from [InLogger], whose record has them already.
 func AppendAttrs(ctx context.Context, dst []slog.Attr) []slog.Attr {
 	return LogFormat{}.AppendAttrs(ctx, dst)
+}
+
+// InLogger returns the context to pass on with a record that has been given
+// corrid's attributes. A hop record comes with such a context.
+//
+// A call that is made with it leaves no hop record. So a handler further on can
+// ship the record over HTTP, without waiting for its own lock or feeding itself.
+func InLogger(ctx context.Context) context.Context {
+	if s, _ := stateOf(ctx); s.inLogger {
+		return ctx
+	}
+	s, _ := derive(ctx)
+	s.inLogger = true
+	return s
 }
 
 // LogFormat holds a logger's choices about corrid's attributes. The zero
@@ -34,64 +49,44 @@ type LogFormat struct {
 	TraceIDs bool
 }
 
-// AppendAttrs is the function [AppendAttrs] with f's choices.
+// AppendAttrs is the function [AppendAttrs] with f's choices. If f makes any, it
+// appends for a context from [InLogger] too, whose record has the default keys.
 func (f LogFormat) AppendAttrs(ctx context.Context, dst []slog.Attr) []slog.Attr {
-	v := look(ctx)
-	if v.node == nil {
-		if f.TraceIDs {
-			if span := spanContextOf(v.span()); span.IsValid() {
-				dst = append(dst, slog.String(logattr.TraceKey, span.TraceID().String()), slog.String(logattr.SpanKey, span.SpanID().String()))
-			}
-		}
+	s, values := stateOf(ctx)
+	if s == &noState && !f.TraceIDs || s.inLogger && f == (LogFormat{}) {
 		return dst
 	}
-
-	if v.node.ambient.attrsAdded && !f.TraceIDs && (f.IDKey == "" || f.IDKey == logattr.IDKey) {
-		return dst
+	start, l := len(dst), s.lineage
+	if s.id != "" {
+		dst = append(dst, slog.String(cmp.Or(f.IDKey, logattr.IDKey), s.id))
 	}
-
-	h, start := v.node.hop, len(dst)
-	if h.id != "" {
-		dst = append(dst, slog.String(cmp.Or(f.IDKey, logattr.IDKey), h.id))
-	}
-	if current := v.currentTrace(f.TraceIDs); f.TraceIDs {
+	if current := s.currentTrace(spanOf(values)); f.TraceIDs {
 		dst = appendText(dst, start, logattr.TraceKey, current.TraceID())
 		dst = appendText(dst, start, logattr.SpanKey, current.SpanID())
-	} else if current != "" && current.TraceID() != h.id {
+	} else if current != "" && current.TraceID() != s.id {
 		dst = appendText(dst, start, logattr.TraceKey, current.TraceID())
 	}
-	if x := h.extras; x != nil {
-		dst = appendText(dst, start, logattr.HopKey, x.hopID)
-		dst = appendText(dst, start, logattr.CausationKey, x.causationID)
-		dst = appendText(dst, start, logattr.ClientKey, x.clientID)
+	if l != &noLineage {
+		dst = appendText(dst, start, logattr.HopKey, l.hopID)
+		dst = appendText(dst, start, logattr.CausationKey, l.causationID)
+		dst = appendText(dst, start, logattr.ClientKey, l.clientID)
 	}
-	if d := v.node.ambient.diagnostics; d != nil {
-		dst = appendText(dst, start, logattr.ScopeKey, d.scope.path())
-		own := len(dst)
-		for _, field := range d.fields.list() {
-			if !logattr.HasKey(dst[start:own], field.Key) {
-				dst = append(dst, field)
-			}
+	if s.scope != "" {
+		dst = appendText(dst, start, logattr.ScopeKey, s.scope)
+	}
+	own := len(dst)
+	for _, field := range s.fields {
+		if !logattr.HasKey(dst[start:own], field.Key) {
+			dst = append(dst, field)
 		}
 	}
-	if x := h.extras; x != nil && len(x.loggedBaggage) > 0 {
-		bag := v.baggage()
-		for _, key := range x.loggedBaggage {
+	if l.loggedBaggage != nil {
+		bag := baggage.FromContext(values)
+		for _, key := range *l.loggedBaggage {
 			dst = appendText(dst, start, key, bag.Member(key).Value())
 		}
 	}
 	return dst
-}
-
-// currentTrace returns the IDs of the current span, or else of the hop's trace.
-// The span ID is right only if withSpanID is set.
-func (v view) currentTrace(withSpanID bool) w3c.Traceparent {
-	if span := v.span(); span != nil {
-		if current := span.SpanContext(); current.IsValid() {
-			return v.node.hop.spell(current, withSpanID)
-		}
-	}
-	return v.node.hop.trace()
 }
 
 // appendText appends an attribute, unless it is empty or attrs[start:] has its key.

@@ -1,14 +1,13 @@
 package correlation
 
 import (
+	"cmp"
 	"context"
-	"reflect"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/baggage"
 
-	"github.com/corrid/corrid/internal/idtext"
 	"github.com/corrid/corrid/internal/logattr"
 	"github.com/corrid/corrid/internal/w3c"
 )
@@ -16,9 +15,19 @@ import (
 // CallInfo is what an adapter knows about an inbound call, besides its headers.
 // The zero CallInfo describes an ordinary call from a trusted caller.
 type CallInfo struct {
-	// Operation names the call in its hop record, such as "GET /orders/7". Leave
-	// out anything secret. It is needed only if [Propagator.LogsHops].
+	// Operation names the call in its hop record. Leave out anything secret. The
+	// default is Method and the path of Target.
 	Operation string
+
+	// Method and Target are those of the HTTP request line, such as GET and
+	// /orders/7?full=1. They tell a second middleware around the same request from
+	// another request that is served while this one runs. Without them a call is
+	// taken for the one that is running, unless it brings another ID.
+	Method, Target string
+
+	// Middleware is a pointer that stands for the middleware that begins the call.
+	// One that meets a running call for the second time has a new request.
+	Middleware any
 
 	// ID is an ID that the adapter found elsewhere in the request, such as a
 	// webhook's delivery ID. If it is valid, it ranks above every header.
@@ -30,215 +39,261 @@ type CallInfo struct {
 	Untrusted bool
 
 	// Provisional is for code that reads headers on a tracer's behalf, before the
-	// tracer starts a span. Spans are left to the tracer, and a middleware that
-	// handles the same call, outside or inside, has the last word on the ID.
-	// A provisional call need not be ended.
+	// tracer starts a span. Spans are left to the tracer, [DebugHeader] is ignored,
+	// and a middleware that handles the same call, outside or inside, has the last
+	// word on the ID. A provisional call need not be ended.
 	Provisional bool
-
-	// Header is the request's header map, if it has one. It is not read or kept.
-	// Its address identifies the request to an inner middleware that starts after
-	// this call has ended, as can happen behind http.TimeoutHandler.
-	Header map[string][]string
-
-	// IsBase reports whether ancestor, a context that ctx is derived from, existed
-	// before the call arrived, as a server's base context does. A call inherits no
-	// ID, span or baggage from there. Nil means that the server has no base context.
-	IsBase func(ctx, ancestor context.Context) bool
 }
-
-func (info *CallInfo) headerAddress() uintptr { return reflect.ValueOf(info.Header).Pointer() }
 
 // A Call is a call that has begun, inbound or outbound. The zero Call does nothing.
 type Call struct {
-	node   *node  // its hop has the record, if there is one
-	source Source // "" unless the call is inbound
-	inner  bool   // an outer middleware writes the record
+	state  *state
+	record *record // nil if there is none to write
+	source Source  // "" unless the call is inbound
+	inner  bool    // an outer middleware ends the hop
+	sentID bool
 }
 
 // BeginCall returns the context in which to serve a request, whose headers are
 // c. It never fails. Call [Call.End] when the handler has returned.
 //
-// The ID is found as by [Propagator.Extract], with three differences. A request
-// that an outer corrid middleware has begun keeps that one's ID. Of repeated
-// values the first counts. And a request that brings no ID takes the trace ID of
-// a span in ctx, before one is minted.
+// The ID is found as by [Propagator.Extract], with these differences:
+//
+//   - A request that an outer corrid middleware has begun keeps that one's ID,
+//     and has one record.
+//   - Of repeated values the first counts.
+//   - A request that brings no ID, and is served in the context of a running one,
+//     inherits that one's. It has a record and a hop of its own.
+//   - Any other that brings none takes the trace ID of a span that began with it,
+//     before one is minted.
 //
 // The context holds copies of what it needs, and nothing else of the request.
 func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (context.Context, Call) {
-	p = p.orDefaults()
-	v := look(ctx)
-	if info.Provisional && p.alreadyBegun(v, c) {
-		return ctx, Call{source: SourceOuter}
-	}
+	p = p.orDefault()
+	s, from := derive(ctx)
 	in := inbound{isCall: true}
-	if info.ID != "" {
-		in.offer(info.ID, SourceRequest, "")
-	}
 	p.read(&in, c)
-	callerSentID := in.id != ""
-
-	a := v.ambient()
-	var outer *hop
-	if v.node != nil && !info.Provisional {
-		outer = p.findOuter(v, &a, &info, in.id)
+	h := &hop{
+		p: p, brought: fingerprint(in.id), middleware: info.Middleware,
+		untrusted: info.Untrusted, provisional: info.Provisional,
 	}
-	span := a.span // even an untrusted caller's is marked with the ID
-	if info.Untrusted {
-		in = inbound{clientID: in.id, faults: in.faults}
-		p.distrust(&a, c)
-	} else if p.baggage {
-		a.addInboundBaggage(v, &in)
+	if info.Method != "" {
+		h.request = 31*fingerprint(info.Method) + fingerprint(info.Target)
 	}
 
-	n := newNode(v.parent(), &a)
-	h := n.hop
-	h.call, h.header, h.provisional = h, info.headerAddress(), info.Provisional
-	// Keep the ID that a tracer extracted if it matches ours, or if the request had none.
-	if outer != nil && (!outer.provisional || outer.id == in.id || outer.minted && in.id == "") {
-		h.copyFrom(outer)
-		in.source = SourceOuter
-		if !outer.provisional {
-			in.debug = in.debug || v.node.hop.debug
-			if in.clientID == outer.id { // the outer middleware put it in the request's header
-				in.clientID = ""
-			}
-		} else if info.Untrusted {
-			h.extras = nil // the tracer trusted the caller
+	kin := kinOf(s, from, h, &in, c)
+	if info.Provisional {
+		if kin == sameRequest {
+			return ctx, Call{source: SourceOuter}
 		}
-	} else {
-		if in.id == "" && span != nil && !info.Untrusted && !info.Provisional && span.SpanContext().IsValid() {
+		h.role, in.debug = message, false
+	}
+	if info.ID != "" && (kin == stranger || !from.hop.untrusted) {
+		in.prefer(info.ID, SourceRequest)
+	}
+	call := Call{state: s, sentID: in.id != "" || kin == sameRequest && from.hop.brought != 0}
+
+	span := s.span // even an untrusted caller's is marked with the ID
+	if info.Untrusted {
+		p.distrust(s, &in, c)
+	} else if p.baggage {
+		s.addBaggage(&in)
+	}
+	ownsSpan := span != nil && !info.Provisional && traceBeganWith(s.Context)
+
+	switch {
+	case kin == sameRequest:
+		in.source = SourceOuter
+		if in.clientID == from.hop.id { // the outer middleware put it in the request's header
+			in.clientID = ""
+		}
+		in.debug = in.debug || s.debug
+		call.inner = from.hop.record != nil || !p.LogsHops()
+		h.continues(from.hop)
+		h.brought, h.untrusted = from.hop.brought, h.untrusted || from.hop.untrusted
+	case kin == readByTracer && (in.id == s.id || in.id == "" && from.hop.brought == 0):
+		in.source = SourceOuter
+		s.lineage = &noLineage // the tracer trusted the caller
+		in.hopID = from.lineage.hopID
+		h.continues(from.hop)
+	case kin == parentRequest && !info.Untrusted && (in.id == "" || in.id == s.id):
+		in.source, in.debug = cmp.Or(in.source, SourceParent), in.debug || s.debug
+		in.causationID = cmp.Or(in.causationID, s.lineage.hopID)
+		if s.lineage = &noLineage; in.traceparent == "" {
+			in.traceparent, in.tracestate = from.lineage.traceparent, from.lineage.tracestate
+		}
+		h.continues(from.hop)
+		h.untrusted = from.hop.untrusted
+	default:
+		if in.id == "" && ownsSpan && !info.Untrusted && (from.id == "" || kin == readByTracer) && span.SpanContext().IsValid() {
 			in.id, in.source = span.SpanContext().TraceID().String(), SourceSpan
 		}
-		p.settleID(ctx, h, &in)
-	}
-	// A provisional call may be a message that a tracer is reading, so Run may record it.
-	h.isCall, h.isMessage, h.callerSentID = !info.Provisional, info.Provisional, h.callerSentID || callerSentID
-	p.complete(n, &in)
-	if info.ID != "" || p.decoders != nil {
-		p.rememberIDHeader(h, c)
+		p.settleID(s, &in)
 	}
 
-	call := Call{node: n, source: in.source, inner: h.record() != nil}
-	if p.logsHops && !call.inner && !info.Provisional {
-		h.editExtras().record = p.newRecord(HopServer, shorten(info.Operation, maxName))
+	if call.source, h.id = in.source, s.id; !call.inner {
+		s.hop = h
 	}
-	if span != nil && span.IsRecording() && !info.Provisional {
+	p.complete(s, &in)
+	if !call.inner && !info.Provisional && p.LogsHops() {
+		h.record = p.newRecord(s, HopServer, info.Operation)
+		h.record.method, h.record.target = info.Method, info.Target
+	}
+	call.record = s.hop.record
+	if ownsSpan && span.IsRecording() && kin != parentRequest {
 		// This span began before the ID was settled, so no span processor could mark it.
-		span.SetAttributes(attribute.String(logattr.IDKey, h.id))
+		span.SetAttributes(attribute.String(logattr.IDKey, s.id))
 	}
 	if in.source != SourceOuter {
-		p.report(n, &in)
+		p.report(s, &in)
 	}
-	return n, call
+	return s, call
+}
+
+// kin says what the work in a request's context has to do with that request.
+type kin uint8
+
+const (
+	stranger      kin = iota // there is none, or it is other work
+	sameRequest              // an outer middleware has begun this request
+	readByTracer             // a tracer has read this request's headers
+	parentRequest            // the request is served in-process, while another runs
+)
+
+// kinOf answers the question "which request is this?" for the hop h, whose state
+// s is derived from from. If that is other work's, s loses its span and baggage.
+// In doubt the answer is stranger: a new ID is a gap, but another request's is a lie.
+func kinOf(s, from *state, h *hop, in *inbound, c Carrier) kin {
+	if from == &noState {
+		return stranger
+	}
+	outer, base := from.hop, isBase(s.Context, from)
+	ended := outer != nil && outer.role == served && outer.ended.Load()
+	switch {
+	case outer == nil || base || from.detached:
+	case outer.provisional:
+		if !h.provisional && outer.taken.CompareAndSwap(false, true) {
+			return readByTracer
+		}
+	case outer.role != served:
+	case ended:
+		// An inner middleware can start after a timeout further out has answered.
+		if s.Err() == context.DeadlineExceeded && isSameRequest(from, h, in, c) {
+			return sameRequest
+		}
+	case isSameRequest(from, h, in, c):
+		return sameRequest
+	case !outer.stream.Load() && !h.provisional: // a stream may carry anyone's requests, as h2c's does
+		return parentRequest
+	}
+	if span := spanContextOf(s.span); base || ended || from.lineage.traceparent.Names(span) {
+		if span.Equal(spanContextOf(from.span)) {
+			s.span = nil
+		}
+		if h.p.baggage && baggage.FromContext(from).Len() > 0 {
+			s.baggage = nil
+		}
+	}
+	return stranger
+}
+
+func isSameRequest(from *state, h *hop, in *inbound, c Carrier) bool {
+	outer := from.hop
+	if h.request != outer.request && h.request != 0 && outer.request != 0 {
+		return false
+	}
+	if in.causationID != "" && in.causationID == from.lineage.hopID { // sent by the outer hop itself
+		return false
+	}
+	id := in.id
+	if h.p != outer.p { // which headers hold an ID is for the outer middleware to say
+		again := inbound{isCall: true}
+		outer.p.read(&again, c)
+		id = again.id
+	}
+	return (id == "" || id == outer.id || fingerprint(id) == outer.brought) && outer.join(h.middleware)
+}
+
+// distrust removes all that an untrusted caller sent: its headers from c, and
+// from s the span and baggage that an outer tracer made of them.
+func (p *Propagator) distrust(s *state, in *inbound, c Carrier) {
+	*in = inbound{clientID: in.id, faults: in.faults}
+	if span := spanContextOf(s.span); span.IsRemote() {
+		s.span = nil
+	} else if span.IsValid() {
+		// A tracer may accept a header that we refuse or do not read, so look at the raw text.
+		id := span.TraceID().String()
+		for _, name := range traceHeaders {
+			for _, value := range c.Values(name) {
+				if strings.Contains(strings.ToLower(value), id[len(id)/2:]) { // some formats send only these 64 bits
+					s.span = nil
+				}
+			}
+		}
+	}
+	s.baggage = nil
+	for _, name := range p.names {
+		remove(c, name)
+	}
+	remove(c, DebugHeader) // even if p ignores it, or a proxy would hand it to services that trust this one
+}
+
+// addBaggage puts the call's baggage under any that outer middleware added. Of a
+// bad header a tracer keeps some members, so then all must go.
+func (s *state) addBaggage(in *inbound) {
+	switch {
+	case in.badBaggage:
+		s.baggage = nil
+	case in.baggage.Len() > 0:
+		s.setBaggage(w3c.MergeBaggage(in.baggage, baggage.FromContext(s)))
+	}
 }
 
 // ID returns the call's correlation ID.
-func (c Call) ID() string { return view{node: c.node}.id() }
+func (c Call) ID() string { return cmp.Or(c.state, &noState).id }
 
-// Source returns where the call's ID came from.
+// Source returns where the call's ID came from. It is [SourceOuter] if an outer
+// middleware has begun the same request.
 func (c Call) Source() Source { return c.source }
+
+// Inner reports whether an outer middleware has begun the same request, and ends
+// it. Then [Call.End] only leaves notes for that one, and may be called many times.
+func (c Call) Inner() bool { return c.inner }
 
 // CallerSentID reports whether the caller sent a valid ID, even one that was
 // not adopted. An adapter that requires an ID refuses the call if it did not.
-func (c Call) CallerSentID() bool { return c.node != nil && c.node.hop.callerSentID }
+func (c Call) CallerSentID() bool { return c.sentID }
 
-// Release says that from now on, a request whose context is derived from this
-// call's is another request, which gets an ID of its own. [Call.End] does this
-// too. Call it earlier if a handler takes over the connection and serves
-// further requests from it.
-func (c Call) Release() {
-	if c.node != nil && c.source != "" {
-		c.node.hop.ended.Store(true)
+// MarkStream says that the call is a stream, or has taken over its connection.
+// Its record then has stream=true, and it is never slow. Requests that are served
+// in its context no longer inherit its ID.
+func (c Call) MarkStream() {
+	if c.source != "" && c.state != nil {
+		c.state.hop.stream.Store(true)
+	}
+	if c.record != nil {
+		c.record.markStream()
 	}
 }
 
-// End notes that the call is over. The first End writes its hop record, if
-// there is one. If an outer middleware writes the request's record, that one
-// gets the route, error, gRPC status and panic of o instead.
+// End notes that the call is over, and writes its hop record if there is one. If
+// an outer middleware writes the request's record, that one gets the route,
+// error, gRPC status and panic of o instead.
+//
+// A later End adds a second record, which has no hop_kind, only if o has a Panic
+// or says that the call is Broken.
 //
 // To record a panic, call End from a deferred function:
 //
 //	defer func() { call.End(correlation.Outcome{Err: err, Panic: recover()}) }()
 func (c Call) End(o Outcome) {
-	c.Release()
-	if c.inner {
-		c.node.hop.record().endInner(c.node, o)
-	} else if c.node != nil && c.node.hop.record() != nil {
-		c.node.hop.record().end(c.node, o)
+	if c.source != "" && c.state != nil && !c.inner {
+		c.state.hop.ended.Store(true)
+	}
+	if c.record != nil {
+		c.record.end(o, c.inner)
 	}
 	if o.Panic != nil {
 		panic(o.Panic)
-	}
-}
-
-// findOuter returns the hop of the call that an outer middleware began for the
-// same request. If v holds other work instead, it removes that work's span and
-// baggage from a, and returns nil.
-func (p *Propagator) findOuter(v view, a *ambient, info *CallInfo, id string) *hop {
-	ancestor := v.node
-	isBase := info.IsBase != nil && info.IsBase(v.ctx, ancestor)
-	if outer := ancestor.hop.call; !isBase && outer != nil {
-		// An address can be used again once it is free, so the IDs must agree too.
-		if !outer.ended.Load() || outer.header != 0 && outer.header == info.headerAddress() && (id == "" || id == outer.id) {
-			return outer
-		}
-	}
-	if span := a.spanContext(); isBase || ancestor.hop.inbound.Parent().Names(span) {
-		if span.Equal(ancestor.ambient.spanContext()) {
-			a.span = nil
-		}
-		if p.baggage && baggage.FromContext(ancestor).Len() > 0 {
-			a.baggage = nil
-		}
-	}
-	return nil
-}
-
-// alreadyBegun reports whether a middleware is serving the request whose
-// headers are c. A valid ID or traceparent other than that call's means that the
-// headers are another request's or message's, read while the call runs.
-func (p *Propagator) alreadyBegun(v view, c Carrier) bool {
-	if v.node == nil {
-		return false
-	}
-	served := v.node.hop.call
-	if served == nil || served.provisional || served.ended.Load() {
-		return false
-	}
-	if id := p.plainIDHeader(c); id != "" {
-		return id == served.id || id == served.extra().idHeader
-	}
-	if parents := c.Values(w3c.TraceparentHeader); len(parents) == 1 {
-		parent, valid := w3c.ParseTraceparent(parents[0])
-		return !valid || parent == served.inbound.Parent()
-	}
-	return true
-}
-
-// plainIDHeader returns the ID header's first value, if that is a valid ID as it stands.
-func (p *Propagator) plainIDHeader(c Carrier) string {
-	if ids := c.Values(p.header); len(ids) > 0 && idtext.Check(ids[0]) == nil {
-		return ids[0]
-	}
-	return ""
-}
-
-// rememberIDHeader lets alreadyBegun know a request whose ID is not what its header says.
-func (p *Propagator) rememberIDHeader(h *hop, c Carrier) {
-	if id := p.plainIDHeader(c); id != "" && id != h.id {
-		h.editExtras().idHeader = strings.Clone(id)
-	}
-}
-
-// addInboundBaggage puts the call's baggage under any that outer middleware
-// added. Of a bad header a tracer keeps some members, so then all must go.
-func (a *ambient) addInboundBaggage(v view, in *inbound) {
-	switch {
-	case in.badBaggage:
-		a.baggage = nil
-	case a.baggage == nil:
-		a.setBaggage(v.ctx, in.baggage)
-	case in.baggage.Len() > 0:
-		a.setBaggage(v.ctx, w3c.MergeBaggage(in.baggage, v.baggage()))
 	}
 }

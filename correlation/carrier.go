@@ -5,6 +5,10 @@ import "github.com/corrid/corrid/internal/headers"
 // A Carrier is the headers of one request or message. All its methods must
 // match keys without regard to case. corrid copies the values that it keeps, so
 // they may point into a buffer that is reused later.
+//
+// If the transport has a field of its own for a correlation ID, as AMQP has, give
+// the carrier a method FallbackID() string. For a message, what that returns ranks
+// below the fallback headers.
 type Carrier interface {
 	// Values returns every value of key, in the order sent.
 	Values(key string) []string
@@ -12,14 +16,6 @@ type Carrier interface {
 	Set(key, value string)
 	// Del removes every value of key.
 	Del(key string)
-}
-
-// A FallbackCarrier is a [Carrier] whose transport has a field of its own for
-// a correlation ID, as AMQP has. That field ranks below the fallback headers.
-type FallbackCarrier interface {
-	Carrier
-	// FallbackID returns the field, or "" if it is not to be read.
-	FallbackID() string
 }
 
 // HeaderCarrier is a [Carrier] over http.Header, nats.Header, metadata.MD or any

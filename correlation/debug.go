@@ -10,28 +10,28 @@ const DebugHeader = "Correlation-Debug"
 // message, by sending [DebugHeader], and sends that header on. Every service on
 // the way needs the option.
 //
-// By default every caller is trusted, so set trust at the edge of your network
-// before you use it.
+// A server with no trust option heeds the header only from a private or loopback
+// address, and a client sends it only to hosts that are plainly inside.
 func WithDebugHeader() Option {
-	return Option{func(p *Propagator) error {
+	return option(func(p *Propagator) error {
 		p.debugHeader = true
 		return nil
-	}}
+	})
 }
 
 // EnableDebug returns a context whose DEBUG records are logged whatever the
 // logger's level. With [WithDebugHeader], so are those of the services it calls.
 func EnableDebug(ctx context.Context) context.Context {
-	n := look(ctx).copyHop()
-	n.hop.debug = true
-	return n
+	s, _ := derive(ctx)
+	s.debug = true
+	return s
 }
 
 // DebugEnabled reports whether the DEBUG records of ctx are to be logged
 // whatever the logger's level. Package logctx and those below it ask this.
 func DebugEnabled(ctx context.Context) bool {
-	n := look(ctx).node
-	return n != nil && n.hop.debug
+	s, _ := stateOf(ctx)
+	return s.debug
 }
 
 func (in *inbound) readDebug(c Carrier) {

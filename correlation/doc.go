@@ -3,13 +3,16 @@
 //
 // Most services only call [FromContext], [WithFields] and [Detach], and leave
 // the rest to an adapter such as httpmw, grpcmw, kafka or amqp. Jobs begin
-// with [Start]. To change a setting, build one [Propagator] with [New] and
-// give it to every adapter.
+// with [Run]. Settings go to corrid.Setup, which makes the [Default] propagator
+// that every adapter follows.
+//
+// A hop is one service's handling of one request, message or job.
 //
 // # Valid IDs
 //
 // An ID is 1 to 255 bytes of ASCII letters, digits and - _ . : / + = @ | ~ { }
-// and travels byte for byte. A context never holds any other.
+// and travels byte for byte. A placeholder, such as null or a UUID of zeros, is
+// not valid. A context never holds an invalid ID.
 //
 // # Other transports and loggers
 //

@@ -24,8 +24,8 @@ func Environ(ctx context.Context, env []string) []string {
 	return append(env, envVar+"="+id)
 }
 
-// StartFromEnv is [Propagator.StartFromEnv] with the default settings.
-func StartFromEnv(ctx context.Context) context.Context { return defaults.StartFromEnv(ctx) }
+// StartFromEnv is [Propagator.StartFromEnv] with the [Default] propagator.
+func StartFromEnv(ctx context.Context) context.Context { return Default().StartFromEnv(ctx) }
 
 // StartFromEnv is like [Propagator.Start], but takes the ID in this process's
 // CORRELATION_ID variable, if there is a valid one. Nothing else reads that
@@ -35,5 +35,5 @@ func (p *Propagator) StartFromEnv(ctx context.Context) context.Context {
 	if value := os.Getenv(envVar); value != "" {
 		in.offer(value, SourceEnv, "")
 	}
-	return p.orDefaults().startJob(ctx, &in)
+	return p.startJob(ctx, &in)
 }

@@ -17,7 +17,8 @@ const (
 	SourceHeader      Source = "header"      // the ID header or an alias
 	SourceBaggage     Source = "baggage"     // see [WithIDInBaggage]
 	SourceTraceparent Source = "traceparent" // its trace ID
-	SourceFallback    Source = "fallback"    // a fallback header, or a [FallbackCarrier]'s field
+	SourceFallback    Source = "fallback"    // a fallback header, or a transport's own field
+	SourceParent      Source = "parent"      // the running request in whose context this one is served
 	SourceSpan        Source = "span"        // the trace ID of a span in the context; HTTP and gRPC only
 	SourceMinted      Source = "minted"      // the generator
 )
@@ -46,10 +47,11 @@ type Reason string
 
 // The reasons.
 const (
-	ReasonEmpty     Reason = "empty"
-	ReasonTooLong   Reason = "too_long"
-	ReasonCharacter Reason = "bad_character"
-	ReasonMalformed Reason = "malformed" // a W3C header broke its grammar or its limits, or a decoder found no ID
+	ReasonEmpty       Reason = "empty"
+	ReasonTooLong     Reason = "too_long"
+	ReasonCharacter   Reason = "bad_character"
+	ReasonPlaceholder Reason = "placeholder" // such as null, which strangers would share
+	ReasonMalformed   Reason = "malformed"   // a W3C header broke its grammar or its limits, or a decoder found no ID
 )
 
 // Event is what an observer is told; see [WithObserver]. It never holds the
@@ -68,6 +70,8 @@ func reasonFor(err error) Reason {
 		return ReasonEmpty
 	case errors.Is(err, idtext.ErrTooLong):
 		return ReasonTooLong
+	case errors.Is(err, errPlaceholder):
+		return ReasonPlaceholder
 	default:
 		return ReasonCharacter
 	}

@@ -47,9 +47,9 @@ func FileName(ctx context.Context, path string) (string, error) {
 	return dir + name, nil
 }
 
-// StartFromFileName is [Propagator.StartFromFileName] with the default settings.
+// StartFromFileName is [Propagator.StartFromFileName] with the [Default] propagator.
 func StartFromFileName(ctx context.Context, path string) context.Context {
-	return defaults.StartFromFileName(ctx, path)
+	return Default().StartFromFileName(ctx, path)
 }
 
 // StartFromFileName is like [Propagator.Start], but takes the ID that
@@ -57,9 +57,9 @@ func StartFromFileName(ctx context.Context, path string) context.Context {
 func (p *Propagator) StartFromFileName(ctx context.Context, path string) context.Context {
 	var in inbound
 	if _, escaped, _, tagged := cutFileTag(filepath.Base(path)); tagged {
-		in.offer(strings.Clone(unescapeID(escaped)), SourceFileName, "")
+		in.offer(unescapeID(escaped), SourceFileName, "")
 	}
-	return p.orDefaults().startJob(ctx, &in)
+	return p.startJob(ctx, &in)
 }
 
 func cutFileTag(name string) (stem, escaped, extensions string, tagged bool) {

@@ -100,20 +100,6 @@ func TestAContextDoesNotGrowInALoop(t *testing.T) {
 	}
 }
 
-func TestNestedScopesAndFieldsShareTheirMemory(t *testing.T) {
-	const depth = 20_000
-	all := append(make([]context.Context, 0, depth+1), t.Context())
-	held := heaptest.Growth(func() {
-		for i := range depth {
-			all = append(all, correlation.WithFields(correlation.WithScope(all[i], "scope"), slog.Int(fmt.Sprint("k", i), i)))
-		}
-	})
-	attrs := correlation.AppendAttrs(all[depth], nil)
-	if held > depth*1000 || len(attrs) != 1+depth || attrs[0].Value.String() != strings.Repeat("/scope", depth)[1:] {
-		t.Errorf("%d contexts hold %d bytes, and the last logs %d attributes", len(all), held, len(attrs))
-	}
-}
-
 func TestFieldsKeepTheirFirstPlaceAndLastValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	contexts, wants := []context.Context{t.Context()}, [][]slog.Attr{nil}

@@ -6,23 +6,21 @@ import (
 	"time"
 
 	"github.com/corrid/corrid/idgen"
-	"github.com/corrid/corrid/internal/idtext"
-	"github.com/corrid/corrid/internal/w3c"
 )
 
-// settleID gives h the inbound ID, or mints one if there is none.
-func (p *Propagator) settleID(ctx context.Context, h *hop, in *inbound) {
+// settleID makes s the state of other work than before, under the inbound ID or
+// a newly minted one.
+func (p *Propagator) settleID(s *state, in *inbound) {
+	s.id, s.lineage, s.randomULID = in.id, &noLineage, false
 	if in.id != "" {
-		h.id = in.id
 		return
 	}
-	id, err := p.generate(ctx)
+	id, err := p.generate(s.Context)
 	if err != nil {
 		in.faults = append(in.faults, Event{Kind: EventFellBack, Source: SourceMinted, Err: err})
-		id, _ = idgen.ULID().NewID(ctx) // never fails
+		id, _ = idgen.ULID().NewID(s.Context) // never fails
 	}
-	in.source = SourceMinted
-	h.id, h.minted, h.randomULID = id, true, p.mintsULIDs || err != nil
+	s.id, s.randomULID, in.source = id, p.mintsULIDs || err != nil, SourceMinted
 }
 
 func (p *Propagator) generate(ctx context.Context) (string, error) {
@@ -46,12 +44,8 @@ func (p *Propagator) generate(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := idtext.Check(id); err != nil {
+	if err := checkID(id); err != nil {
 		return "", fmt.Errorf("correlation: from the generator: %w", err)
 	}
 	return id, nil
 }
-
-// newHopID returns 48 random bits in hex: a hop need only differ from the
-// others under the same correlation ID.
-func newHopID() string { return w3c.NewSpanID().String()[:12] }

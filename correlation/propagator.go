@@ -1,11 +1,13 @@
 package correlation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/corrid/corrid/idgen"
@@ -21,8 +23,8 @@ const (
 )
 
 // A Propagator holds the settings that all transports share. They never change
-// after [New], and it is safe for concurrent use. A nil or zero Propagator has
-// the default settings.
+// after [New], and it is safe for concurrent use. A nil or zero Propagator stands
+// for the [Default] one.
 type Propagator struct {
 	header       string
 	aliases      []string
@@ -49,22 +51,40 @@ type Propagator struct {
 	causality     bool
 	debugHeader   bool
 
-	logsHops   bool
-	hopLogger  *slog.Logger // nil: the default one
-	hopFilters []func(HopSummary) bool
+	logsHops     bool
+	hopLogger    *slog.Logger // nil: the default one
+	hopLevels    []func(HopSummary) slog.Level
+	hopFilters   []func(HopSummary) bool
+	unidentified *callSites
 
 	observers []func(context.Context, Event)
 }
 
-// defaults is never written.
-var defaults, _ = New()
+var (
+	builtIn, _ = New()
+	chosen     atomic.Pointer[Propagator]
+)
+
+// SetDefault makes p the propagator of every adapter and function that is given
+// none, even one that was made earlier. Nil restores the built-in settings. It is
+// safe to call while requests run: each keeps the one that it began with.
+func SetDefault(p *Propagator) {
+	if p != nil && p.header == "" {
+		p = nil
+	}
+	chosen.Store(p)
+}
+
+// Default returns the propagator given to [SetDefault], or else one with the
+// built-in settings.
+func Default() *Propagator { return cmp.Or(chosen.Load(), builtIn) }
 
 // New returns a Propagator, or an error that names every wrong setting.
 func New(opts ...Option) (*Propagator, error) {
 	p := &Propagator{header: defaultHeader, generator: idgen.ULID(), generatorTimeout: defaultGeneratorTimeout}
 	var faults []error
 	for _, opt := range opts {
-		if opt.apply != nil {
+		if opt != nil {
 			faults = append(faults, opt.apply(p))
 		}
 	}
@@ -72,7 +92,7 @@ func New(opts ...Option) (*Propagator, error) {
 		return nil, fmt.Errorf("correlation: %w", err)
 	}
 	p.generatorBlocks = idgen.CanBlock(p.generator)
-	p.generatorPause = new(pause)
+	p.generatorPause, p.unidentified = new(pause), &callSites{sites: map[callSite]*siteCount{}}
 	p.mintsULIDs = p.generator == idgen.ULID()
 
 	p.aliases = distinct(p.aliases, p.header)
@@ -107,17 +127,17 @@ func distinct(names []string, taken ...string) []string {
 	return taken[n:]
 }
 
-func (p *Propagator) orDefaults() *Propagator {
+func (p *Propagator) orDefault() *Propagator {
 	if p == nil || p.header == "" {
-		return defaults
+		return Default()
 	}
 	return p
 }
 
 // IDHeader returns the name of the header that carries the ID.
-func (p *Propagator) IDHeader() string { return p.orDefaults().header }
+func (p *Propagator) IDHeader() string { return p.orDefault().header }
 
 // HeaderNames returns the name of every header that p may read or write: those
 // for the ID, Causation-Id, traceparent, tracestate and baggage, and those
 // that its options add.
-func (p *Propagator) HeaderNames() []string { return slices.Clone(p.orDefaults().names) }
+func (p *Propagator) HeaderNames() []string { return slices.Clone(p.orDefault().names) }

@@ -2,16 +2,12 @@ package correlation
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/corrid/corrid/internal/httprule"
 	"github.com/corrid/corrid/internal/logattr"
 )
 
@@ -22,216 +18,141 @@ const (
 	durationKey   = "duration_ms"
 	statusKey     = "status"
 	grpcStatusKey = "grpc_status"
+	bytesKey      = "response_bytes"
+	streamKey     = "stream"
 	peerKey       = "peer"
 	errorKey      = "error"
 	panicKey      = "panic"
 	stackKey      = "stack"
 	callerKey     = "caller"
+	countKey      = "count"
 )
 
-const maxAnnotations = 64
+// A record is a hop record that has not been written yet.
+type record struct {
+	p      *Propagator
+	state  *state
+	kind   HopKind
+	start  time.Time
+	peer   string
+	caller string // set for an outbound call with no ID
 
-// A hopRecord is a hop record that has not been written yet.
-type hopRecord struct {
-	p         *Propagator
-	kind      HopKind
-	operation string
-	peer      string
-	caller    string // set for an outbound call with no ID
-	start     time.Time
-
-	mu          sync.Mutex
-	written     bool
-	annotations []slog.Attr
-	inner       *Outcome // how the request ended for an inner middleware
-	panicked    *panicked
+	mu             sync.Mutex
+	ended          bool
+	operation      string
+	method, target string // of a request that has no operation yet; dropped when it ends
+	notes          notes
 }
 
-type panicked struct {
-	text  string
-	stack string // empty for http.ErrAbortHandler
+func (p *Propagator) newRecord(s *state, kind HopKind, operation string) *record {
+	return &record{p: p, state: s, kind: kind, operation: shorten(operation, maxName), start: time.Now()}
 }
 
-func (p *Propagator) newRecord(kind HopKind, operation string) *hopRecord {
-	return &hopRecord{p: p, kind: kind, operation: operation, start: time.Now()}
+// name returns the best name for the hop so far. The caller holds r.mu.
+func (r *record) name(route string) string {
+	name := cmp.Or(r.notes.operation, route, r.operation)
+	if name == "" && r.method != "" {
+		name = httprule.Operation(r.method, r.target)
+	}
+	return printable(name, maxName)
 }
 
-// Annotate adds attrs to the hop record of the request or [Propagator.Run] that
-// ctx is in. A later attribute replaces an earlier one with the same key, and
-// corrid's own keys stay. A record takes up to 64.
-//
-// It is safe to call from any goroutine. It does nothing without [WithHopLog],
-// or once the record has been written.
-func Annotate(ctx context.Context, attrs ...slog.Attr) {
-	n := look(ctx).node
-	if n == nil || n.hop.record() == nil {
-		return
-	}
-	r, added := n.hop.record(), logattr.Keyed(attrs)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.written {
-		return
-	}
-	for _, attr := range added {
-		if attr.Value.Kind() == slog.KindString { // it may point into a buffer that is reused before the record is written
-			attr.Value = slog.StringValue(strings.Clone(attr.Value.String()))
-		}
-		if i := slices.IndexFunc(r.annotations, func(a slog.Attr) bool { return a.Key == attr.Key }); i >= 0 {
-			r.annotations[i] = attr
-		} else if len(r.annotations) < maxAnnotations {
-			r.annotations = append(r.annotations, attr)
-		}
-	}
-}
-
-// describePanic must be called while the panic's frames are on the stack.
-func describePanic(value any) *panicked {
-	if value == nil {
-		return nil
-	}
-	p := &panicked{text: safeText(fmt.Sprint(value), maxText)}
-	// Compared by its text, so that a program need not link net/http.
-	if _, isError := value.(error); !isError || p.text != "net/http: abort Handler" {
-		p.stack = shorten(stackFromPanic(string(debug.Stack())), maxStack)
-	}
-	return p
-}
-
-// endInner keeps what an inner middleware knows, for the outer one's record:
-// the route, an error, or a panic that is recovered between the two.
-func (r *hopRecord) endInner(n *node, o Outcome) {
+// end writes the record. An inner middleware's outcome is only noted. After the
+// end, nothing else would record a panic or a broken answer, so they are written too.
+func (r *record) end(o Outcome, inner bool) {
 	p := describePanic(o.Panic)
-	r.mu.Lock()
-	late := r.written
-	if !late {
-		if r.inner == nil {
-			r.inner = new(Outcome)
-		}
-		r.inner.fillFrom(o)
-		r.panicked = cmp.Or(r.panicked, p)
-	}
-	r.mu.Unlock()
-	if late && p != nil { // after a timeout; nothing else would record this panic
-		r.write(n, o, p, nil)
-	}
-}
-
-// end writes the record, the first time that it is called.
-func (r *hopRecord) end(n *node, o Outcome) {
-	p := describePanic(o.Panic)
-	r.mu.Lock()
-	again, inner, annotations := r.written, r.inner, r.annotations
-	p = cmp.Or(r.panicked, p)
-	r.written, r.inner, r.annotations, r.panicked = true, nil, nil, nil // the context may live on
-	r.mu.Unlock()
-	if again {
+	if inner && r.note(func(n *notes) { n.addInner(o, p) }) {
 		return
 	}
-	if inner != nil {
-		o.Operation = cmp.Or(inner.Operation, o.Operation)
-		o.fillFrom(*inner)
+	r.mu.Lock()
+	n, again := r.notes, r.ended
+	if n.inner != nil {
+		o.fillFrom(n.inner)
 	}
-	r.write(n, o, p, annotations)
-}
+	o.Operation = r.name(o.Operation)
+	r.ended, r.operation, r.method, r.target, r.notes = true, o.Operation, "", "", notes{} // the context may live on
+	r.mu.Unlock()
 
-// level returns the record's level and message.
-func (r *hopRecord) level(o *Outcome, p *panicked, canceled bool) (slog.Level, string) {
-	words := hopMessages[r.kind]
-	switch {
-	case p != nil && (p.stack != "" || !canceled):
-		return slog.LevelError, words.panicked
-	case o.failed() && !canceled:
-		return slog.LevelError, words.failed
-	case r.caller != "":
-		return slog.LevelWarn, "call made without a correlation ID"
-	case canceled && (p != nil || o.failed() || o.Err != nil):
-		return slog.LevelInfo, words.canceled
-	default:
-		return slog.LevelInfo, words.done
+	if n.panicked = cmp.Or(n.panicked, p); !again || p != nil || o.Broken != nil && !inner {
+		r.write(&o, &n, again)
 	}
 }
 
-var hopMessages = map[HopKind]*struct{ done, failed, panicked, canceled string }{
-	HopServer:   {"request served", "request failed", "request panicked", "request canceled"},
-	HopClient:   {"call made", "call failed", "call panicked", "call canceled"},
-	HopConsumer: {done: "message handled", failed: "message failed", panicked: "message panicked"},
-	HopJob:      {done: "job done", failed: "job failed", panicked: "job panicked"},
+func (n *notes) addInner(o Outcome, p *panicked) {
+	if n.inner != nil {
+		o.fillFrom(n.inner)
+	}
+	n.inner, n.panicked = &o, cmp.Or(n.panicked, p)
 }
 
-func (r *hopRecord) write(n *node, o Outcome, p *panicked, annotations []slog.Attr) {
+// write judges the outcome, and logs it. A follow-up has no hop_kind, so that
+// the hop counts once.
+func (r *record) write(o *Outcome, n *notes, followUp bool) {
 	defer func() { _ = recover() }() // a logger, a filter or an error's method must not fail the work
 
-	// A client that hangs up is not the server's error, on either side of the call.
-	canceled := (r.kind == HopServer || r.kind == HopClient) && !o.ClientStayed && errors.Is(n.Err(), context.Canceled)
-	level, message := r.level(&o, p, canceled)
-	handler := cmp.Or(r.p.hopLogger, slog.Default()).Handler()
-	if !handler.Enabled(n, level) {
+	took := time.Since(r.start)
+	level, message := judge(r.state, r.kind, o, n.panicked)
+	if r.caller != "" && level < slog.LevelWarn {
+		level, message = slog.LevelWarn, "call made without a correlation ID"
+	}
+	summary := HopSummary{r.kind, o.Operation, level, took, r.state.id, o.Status, o.GRPCStatus, r.peer}
+	for _, choose := range r.p.hopLevels {
+		summary.Level = choose(summary)
+	}
+	handler := r.p.hopHandler()
+	if !handler.Enabled(r.state, summary.Level) ||
+		slices.ContainsFunc(r.p.hopFilters, func(keep func(HopSummary) bool) bool { return !keep(summary) }) {
 		return
 	}
-	end := time.Now()
-	summary := HopSummary{r.kind, printable(cmp.Or(o.Operation, r.operation), maxName), level, end.Sub(r.start)}
-	for _, keep := range r.p.hopFilters {
-		if !keep(summary) {
-			return
-		}
-	}
 
-	var ownRoom, usualRoom [10]slog.Attr
-	own := r.appendOwn(ownRoom[:0], summary, &o, p)
-	record := slog.NewRecord(end, level, message, 0)
-	var usual []slog.Attr
-	_, adds := handler.(logattr.Adder)
-	if !adds || n.ambient.diagnostics != nil || n.hop.extras.loggedBaggage != nil || len(annotations) > 0 {
-		usual = AppendAttrs(n, usualRoom[:0])
+	var room [20]slog.Attr
+	attrs := room[:0]
+	if !followUp {
+		attrs = append(attrs, slog.String(kindKey, string(r.kind)))
 	}
-	// A field or a baggage member called error or status must not displace the record's own.
-	if slices.ContainsFunc(usual, func(a slog.Attr) bool { return logattr.HasKey(own, a.Key) }) {
-		n = n.withoutKeysOf(own)
-		usual = AppendAttrs(n, usualRoom[:0])
+	attrs = r.appendOutcome(attrs, took, o, n)
+	entry := slog.NewRecord(r.start.Add(took), summary.Level, message, 0)
+	if r.caller != "" {
+		r.logUnidentified(handler, entry, attrs)
+	} else {
+		logHop(r.state, handler, entry, attrs, n.annotations)
 	}
-	record.AddAttrs(own...)
-	for _, attr := range annotations {
-		if !logattr.HasKey(own, attr.Key) && !logattr.HasKey(usual, attr.Key) {
-			record.AddAttrs(attr)
-		}
-	}
-	if !adds {
-		record.AddAttrs(usual...)
-		a := *n.ambient
-		a.attrsAdded = true
-		n = &node{n.Context, n.hop, &a}
-	}
-	_ = handler.Handle(n, record)
 }
 
-func (r *hopRecord) appendOwn(attrs []slog.Attr, s HopSummary, o *Outcome, p *panicked) []slog.Attr {
-	attrs = append(attrs,
-		slog.String(kindKey, string(s.Kind)),
-		slog.String(operationKey, s.Operation),
-		slog.Float64(durationKey, float64(s.Duration.Microseconds())/1000))
+func (p *Propagator) hopHandler() slog.Handler { return cmp.Or(p.hopLogger, slog.Default()).Handler() }
+
+func (r *record) appendOutcome(attrs []slog.Attr, took time.Duration, o *Outcome, n *notes) []slog.Attr {
+	attrs = append(attrs, slog.String(operationKey, o.Operation), slog.Float64(durationKey, float64(took.Microseconds())/1000))
 	if o.Status != 0 {
 		attrs = append(attrs, slog.Int(statusKey, o.Status))
 	}
 	attrs = appendText(attrs, 0, grpcStatusKey, o.GRPCStatus)
-	attrs = appendText(attrs, 0, peerKey, printable(r.peer, maxName))
-	if o.Err != nil {
-		attrs = appendText(attrs, 0, errorKey, safeText(fmt.Sprint(o.Err), maxText)) // fmt survives a nil receiver
+	if r.kind == HopServer && (o.Status != 0 || o.ResponseBytes > 0) {
+		attrs = append(attrs, slog.Int64(bytesKey, o.ResponseBytes))
 	}
-	if p != nil {
-		attrs = append(attrs, slog.String(panicKey, p.text))
-		attrs = appendText(attrs, 0, stackKey, p.stack)
+	if n.stream {
+		attrs = append(attrs, slog.Bool(streamKey, true))
 	}
-	return appendText(attrs, 0, callerKey, r.caller)
+	attrs = appendText(attrs, 0, peerKey, r.peer)
+	attrs = appendText(attrs, 0, errorKey, errorText(n.cause, o.Err, o.Broken))
+	if n.panicked != nil {
+		attrs = append(attrs, slog.String(panicKey, n.panicked.text))
+		attrs = appendText(attrs, 0, stackKey, n.panicked.stack)
+	}
+	return attrs
 }
 
-// withoutKeysOf returns a node that logs no field or baggage under a key of attrs.
-func (n *node) withoutKeysOf(attrs []slog.Attr) *node {
-	v := look(n)
-	d := v.diagnostics()
-	kept := slices.DeleteFunc(slices.Clone(d.fields.list()), func(a slog.Attr) bool { return logattr.HasKey(attrs, a.Key) })
-	n = look(v.withDiagnostics(diagnostics{fields{}.with(kept), d.scope})).copyHop()
-	extras := n.hop.editExtras()
-	extras.loggedBaggage = slices.DeleteFunc(slices.Clone(extras.loggedBaggage), func(key string) bool { return logattr.HasKey(attrs, key) })
-	return n
+// logHop hands handler an entry of corrid's own, with each key once. Its own
+// attributes beat the usual ones of s, so that a field called status displaces
+// nothing, and those beat the annotations.
+func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations []slog.Attr) {
+	attrs := own
+	var room [8]slog.Attr
+	for _, attr := range append(AppendAttrs(s, room[:0]), annotations...) {
+		if !logattr.HasKey(attrs, attr.Key) {
+			attrs = append(attrs, attr)
+		}
+	}
+	entry.AddAttrs(attrs...)
+	_ = handler.Handle(InLogger(s), entry)
 }

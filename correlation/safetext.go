@@ -1,13 +1,15 @@
 package correlation
 
 import (
-	"regexp"
-	"slices"
+	"fmt"
+	"log/slog"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/corrid/corrid/internal/logattr"
+	"github.com/corrid/corrid/internal/redact"
 )
 
 // The most bytes of each kind of text that a hop record takes.
@@ -17,41 +19,32 @@ const (
 	maxStack = 16 << 10
 )
 
-// secretRules find the parts of an error's text that may be secret, each as its
-// one group. Errors from net/http and from database drivers quote whole URLs,
-// and errors from parsers quote their input.
-var secretRules = sync.OnceValue(func() (rules []*regexp.Regexp) {
-	const (
-		inQuotes = `(?:\\.|[^"\\])*` // up to the closing quote, spaces included
-		url      = `\w://`
-	)
-	for _, pattern := range []string{
-		`"[^\s"?]*/[^"?]*\?(` + inQuotes + `)`,            // a query, in quotes
-		`/[^\s"?]*\?([^\s"]+)`,                            // and not
-		`/[^\s"#]*#([^\s"=]*=[^\s"]*)`,                    // a fragment with parameters
-		`"\w*` + url + `([^"/:]*:` + inQuotes + `[^"/])@`, // a user and password, in quotes
-		url + `([^\s"/:]*:[^\s"]*[^\s"/]|[^\s"/]+)@`,      // and not
-		`[^\s"]*?:([^\s"]+)@(?:tcp|unix)\(`,               // in a MySQL DSN
-		`(?:invalid port|invalid URL escape|parsing|parsing time|cannot parse) "(` + inQuotes + `)"`,
-		`(?i)(?:password|passwd|secret|token|api[-_]?key)=("` + inQuotes + `"|'[^']*'|[^\s"]+)`,
-		`(?i)\bbearer ([\w.~+/=-]{8,})`,
-		`\bBasic ([a-z]*[A-Z0-9+/][\w+/=]{6,})`,
-	} {
-		rules = append(rules, regexp.MustCompile(pattern))
-	}
-	return rules
-})
-
 // safeText returns an error's or a panic's text as a hop record may show it.
 func safeText(text string, limit int) string {
 	// Secrets go before the last cut, which could leave one unrecognisable. The first cut bounds the work.
-	text = shorten(text, 4*limit)
-	for _, rule := range secretRules() {
-		for _, at := range slices.Backward(rule.FindAllStringSubmatchIndex(text, -1)) {
-			text = text[:at[2]] + "REDACTED" + text[at[3]:]
+	return printable(redact.Text(shorten(text, 4*limit)), limit)
+}
+
+// safeAttr returns a without its secrets. A text is copied, since it may point
+// into a buffer that is reused before the record is written.
+func safeAttr(a slog.Attr) slog.Attr {
+	switch kind := a.Value.Kind(); {
+	case kind != slog.KindGroup && redact.IsSecretKey(a.Key) && redact.IsSecret(a.Key, a.Value.String()):
+		return slog.String(a.Key, redact.Marker)
+	case kind == slog.KindString:
+		return slog.String(a.Key, strings.Clone(redact.Text(a.Value.String())))
+	case kind == slog.KindGroup:
+		members := logattr.Members(a.Value)
+		for i := range members {
+			members[i] = safeAttr(members[i])
+		}
+		return slog.Attr{Key: a.Key, Value: slog.GroupValue(members...)}
+	case kind == slog.KindAny: // it keeps its form unless it shows a secret
+		if text := fmt.Sprintf("%+v", a.Value.Any()); redact.Text(text) != text {
+			return slog.String(a.Key, redact.Text(text))
 		}
 	}
-	return printable(text, limit)
+	return a
 }
 
 // printable returns text cut to limit bytes. Control characters and invalid

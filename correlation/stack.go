@@ -2,12 +2,32 @@ package correlation
 
 import (
 	"cmp"
+	"fmt"
+	"net/http"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+type panicked struct {
+	text  string
+	stack string // empty for http.ErrAbortHandler
+}
+
+// describePanic must be called while the panic's frames are on the stack.
+func describePanic(value any) *panicked {
+	if value == nil {
+		return nil
+	}
+	p := &panicked{text: safeText(fmt.Sprint(value), maxText)}
+	if value != any(http.ErrAbortHandler) {
+		p.stack = shorten(stackFromPanic(string(debug.Stack())), maxStack)
+	}
+	return p
+}
 
 // stackFromPanic removes from a goroutine's stack the frames that are recording
 // the panic, so that it starts where the panic did.
@@ -22,7 +42,7 @@ func stackFromPanic(stack string) string {
 // plumbing has the prefixes of functions that make a call for someone else.
 var plumbing = func() []string {
 	module := strings.TrimSuffix(reflect.TypeFor[Call]().PkgPath(), "correlation")
-	return []string{"net/http", "runtime.", "google.golang.org/grpc", module + "correlation.", module + "httpmw.", module + "grpcmw."}
+	return []string{"net/http", "runtime.", "google.golang.org/grpc", module + "correlation.", module + "httpmw.", module + "grpcmw.", module + "kafka"}
 }()
 
 // clientEntries are where a call enters its client. Frames above are the

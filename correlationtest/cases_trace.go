@@ -174,7 +174,7 @@ func (s suite) tracestate(t *testing.T) {
 		{in: []string{"a=1,b=2=3"}},
 		{in: []string{"a=1", "b=é"}},
 	}
-	for name, opt := range map[string]correlation.Option{"Forwarder": {}, "Participant": correlation.WithTraceParticipation(1)} {
+	for name, opt := range map[string]correlation.Option{"Forwarder": nil, "Participant": correlation.WithTraceParticipation(1)} {
 		t.Run(name, func(t *testing.T) {
 			svc := s.service(t, opt)
 			for _, c := range cases {

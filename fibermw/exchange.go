@@ -8,6 +8,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/framework"
 )
 
 // An exchange is the state of one request. The request's context does not point to it.
@@ -38,8 +39,8 @@ func begin(s *settings, c fiber.Ctx) *exchange {
 	x.refused = s.needsID != nil && !x.call.CallerSentID() && s.needsID(c)
 
 	c.SetContext(x.began) // left in place, for the error handler
-	if request := c.RequestCtx(); request.UserValue(correlation.RequestKey) == nil {
-		request.SetUserValue(correlation.RequestKey, x) // c.Locals would allocate
+	if request := c.RequestCtx(); request.UserValue(framework.Key) == nil {
+		request.SetUserValue(framework.Key, x) // c.Locals would allocate
 	}
 	if s.requestHeader {
 		x.request.Set(s.idHeader, x.id)
@@ -48,7 +49,7 @@ func begin(s *settings, c fiber.Ctx) *exchange {
 	return x
 }
 
-// Context returns the request's context; see [correlation.RequestKey].
+// Context returns the request's context; see [framework.Key].
 func (x *exchange) Context() context.Context {
 	if x.returned.Load() {
 		return x.last
@@ -60,11 +61,19 @@ func (x *exchange) Context() context.Context {
 	return x.began
 }
 
+// Contexts implements [framework.Request].
+func (x *exchange) Contexts(context.Context) (current, began context.Context) {
+	return x.Context(), x.began
+}
+
+// Parent implements [framework.Request].
+func (x *exchange) Parent(ctx context.Context) context.Context { return ctx }
+
 // withoutRequest keeps a lookup that began in [exchange.Context] from coming back to it.
 type withoutRequest struct{ context.Context }
 
 func (w withoutRequest) Value(key any) any {
-	if key == correlation.RequestKey {
+	if key == framework.Key {
 		return nil
 	}
 	return w.Context.Value(key)

@@ -94,7 +94,7 @@ func TestContextsOutliveTheRequest(t *testing.T) {
 	}
 	for _, ctx := range <-kept {
 		equal(t, "the first ID", correlation.FromContext(ctx), "1111")
-		equal(t, "a value of the request", ctx.Value(correlation.RequestKey), nil)
+		equal(t, "a value of the request", ctx.Value("corrid.request"), nil)
 	}
 }
 

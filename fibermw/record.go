@@ -48,7 +48,6 @@ func (x *exchange) record(err error, panicked any) {
 	case err == nil && c.Matched():
 	case x.call.Source() != correlation.SourceOuter && hasServer(c.RequestCtx()):
 		// Fiber's error handler may yet choose the status, after all middleware has returned.
-		x.call.Release()
 		if err != nil { // its text may point into c, which is reused by then
 			o.Err = errors.New(strings.Clone(fmt.Sprint(err)))
 		}

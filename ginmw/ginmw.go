@@ -1,6 +1,6 @@
 // Package ginmw carries correlation IDs into Gin handlers.
 //
-// corrid's functions take a *gin.Context, or a context derived from one, in
+// Behind [Middleware], corrid's functions take a *gin.Context, or a context derived from one, in
 // place of c.Request.Context(), with or without the engine's
 // ContextWithFallback. Gin reuses a *gin.Context for later requests, so give a
 // goroutine that outlives the handler correlation.Detach(c).
@@ -12,95 +12,102 @@ package ginmw
 
 import (
 	"bufio"
-	"context"
+	"errors"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/framework"
 	"github.com/corrid/corrid/internal/httpcall"
 )
 
 // An Option is a setting for [Middleware]. Every [httpmw.Option] is one.
 type Option = httpmw.Option
 
-// WithPropagator uses p's settings. Nil means the defaults.
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) Option { return httpmw.WithPropagator(p) }
 
 // Middleware is [httpmw.Handler] for Gin. Add it after Recovery and before any other.
 func Middleware(opts ...Option) gin.HandlerFunc {
-	server := httpcall.NewServer(opts)
+	m := httpcall.New(opts)
 	return func(c *gin.Context) {
-		original := c.Request
-		w := &writer{ResponseWriter: c.Writer}
-		x := &w.x
-		x.Begin(server, c.Writer, original)
-		c.Request, c.Writer = &x.Request, w
-		defer func() {
-			if x.Finish(original, c.Request); x.LogsHops() {
-				x.Record(outcome(c, x, recover()))
-			} else {
-				x.End()
+		_ = m.Serve(c.Writer, c.Request, func(x *httpcall.Exchange, refusal string) error {
+			w := &writer{c.Writer, x}
+			c.Request, c.Writer = x.Request, w
+			c.Set(framework.Key, request{x.Request.Context()})
+			x.Route(c.FullPath())
+			if refusal != "" {
+				c.Abort()
+				c.String(http.StatusBadRequest, "%s\n", refusal)
+				return nil
 			}
-		}()
-		if why := x.Refusal(original); why != "" {
-			c.Abort()
-			c.String(http.StatusBadRequest, "%s\n", why)
-			return
-		}
-		c.Next()
+			defer func() { x.Handled(c.Request) }()
+			c.Next()
+			if !w.Written() {
+				x.WillSend(c.Writer.Status()) // Gin sends it after all middleware has returned
+			}
+			errs := make([]error, len(c.Errors))
+			for i, e := range c.Errors {
+				errs[i] = e.Err
+			}
+			return errors.Join(errs...)
+		})
 	}
 }
 
-func outcome(c *gin.Context, x *httpcall.Exchange, panicked any) correlation.Outcome {
-	o := correlation.Outcome{Operation: httpcall.Route(&x.Request, c.FullPath()), Panic: panicked}
-	// Gin says 200 until it is told otherwise, and Record knows more about that case.
-	if status := c.Writer.Status(); status != http.StatusOK && (x.Sent() || panicked == nil) {
-		o.Status = status
-	}
-	if last := c.Errors.Last(); last != nil {
-		o.Err = last.Err
-	}
-	return o
-}
-
-// writer stamps the header in the methods that make Gin send it. WriteHeader
-// is not one: Gin only notes the status.
+// writer tells the exchange what Gin sends. WriteHeader sends nothing: Gin only
+// notes the status.
 type writer struct {
 	gin.ResponseWriter
-	x httpcall.Exchange
+	x *httpcall.Exchange
 }
 
-// Context returns the request's context as it began. Package ginctx falls back
-// on it when a handler has given the request a context without the ID.
-func (w *writer) Context() context.Context { return w.x.Request.Context() }
-
-func (w *writer) Header() http.Header         { return w.x.Header() }
-func (w *writer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *writer) Exchange() *httpcall.Exchange       { return w.x }
+func (w *writer) Header() http.Header                { return w.x.Header() }
+func (w *writer) Unwrap() http.ResponseWriter        { return w.ResponseWriter }
+func (w *writer) CloseNotify() <-chan bool           { return w.x.CloseNotify() }
+func (w *writer) SetWriteDeadline(t time.Time) error { return w.x.SetWriteDeadline(t) }
 
 func (w *writer) WriteHeaderNow() {
-	w.x.Commit()
+	if !w.Written() {
+		w.x.Sending(w.Status())
+	}
 	w.ResponseWriter.WriteHeaderNow()
 }
 
+// sendingBody is called before the body. If what Gin sent was a 1xx, or nothing
+// after a hijack that failed, net/http sends 200.
+func (w *writer) sendingBody() {
+	if !w.Written() {
+		w.x.Sending(w.Status())
+	}
+	w.x.Sending(http.StatusOK)
+}
+
 func (w *writer) Write(p []byte) (int, error) {
-	w.x.Commit()
-	return w.ResponseWriter.Write(p)
+	w.sendingBody()
+	n, err := w.ResponseWriter.Write(p)
+	w.x.Wrote(int64(n), err)
+	return n, err
 }
 
 func (w *writer) WriteString(s string) (int, error) {
-	w.x.Commit()
-	return w.ResponseWriter.WriteString(s)
+	w.sendingBody()
+	n, err := w.ResponseWriter.WriteString(s)
+	w.x.Wrote(int64(n), err)
+	return n, err
 }
 
 func (w *writer) Flush() {
-	w.x.Commit()
+	w.sendingBody()
 	w.ResponseWriter.Flush()
+	w.x.Flushed(nil)
 }
 
 func (w *writer) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	w.x.Hijacked()
-	return w.ResponseWriter.Hijack()
+	return w.x.Hijack(w.ResponseWriter.Hijack)
 }

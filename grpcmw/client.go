@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/corrid/corrid/internal/headers"
 	"github.com/corrid/corrid/internal/w3c"
 )
 
@@ -48,7 +49,6 @@ func (s *settings) inject(ctx context.Context) context.Context {
 		*out = outgoing{}
 		outgoingPool.Put(out)
 	}()
-	out.settings = s
 	out.own, _ = metadata.FromOutgoingContext(ctx) // a copy
 	out.added = out.room[:0]
 	s.propagator.Inject(ctx, out)
@@ -68,12 +68,11 @@ func (s *settings) inject(ctx context.Context) context.Context {
 // appending to it costs less than building a map. It relies on Inject being
 // done with a key once it has set it.
 type outgoing struct {
-	settings *settings
-	own      metadata.MD // the caller's
-	edited   bool
-	added    []string // keys and values
-	room     [2]string
-	baggage  string // as set
+	own     metadata.MD // the caller's
+	edited  bool
+	added   []string // keys and values
+	room    [2]string
+	baggage string // as set
 }
 
 // outgoingPool is safe because AppendToOutgoingContext copies what it is given.
@@ -83,12 +82,12 @@ func (o *outgoing) Values(key string) []string {
 	if len(o.own) == 0 {
 		return nil
 	}
-	return o.own[o.settings.names.Of(key)]
+	return o.own[headers.Lower(key)]
 }
 
 func (o *outgoing) Set(key, value string) {
 	o.Del(key)
-	o.added = append(o.added, o.settings.names.Of(key), value)
+	o.added = append(o.added, headers.Lower(key), value)
 	if key == w3c.BaggageHeader {
 		o.baggage = value
 	}
@@ -96,7 +95,7 @@ func (o *outgoing) Set(key, value string) {
 
 func (o *outgoing) Del(key string) {
 	if len(o.Values(key)) > 0 {
-		delete(o.own, o.settings.names.Of(key))
+		delete(o.own, headers.Lower(key))
 		o.edited = true
 	}
 }

@@ -13,12 +13,13 @@ package grpcmw
 import (
 	"context"
 	"net/netip"
-	"strings"
+	"slices"
 
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/internal/headers"
 	"github.com/corrid/corrid/internal/peernet"
 )
 
@@ -36,8 +37,6 @@ type SharedOption interface {
 
 type settings struct {
 	propagator *correlation.Propagator
-	names      headers.Spellings
-	idKey      string
 	trusted    func(ctx context.Context, fullMethod string) bool // nil: every call is
 	needsID    func(ctx context.Context, fullMethod string) bool // nil: none does
 }
@@ -55,8 +54,6 @@ func newSettings[O comparable](opts []O, apply func(O, *settings)) *settings {
 			apply(opt, s)
 		}
 	}
-	s.names = headers.NewSpellings(append(s.propagator.HeaderNames(), correlation.DebugHeader), strings.ToLower)
-	s.idKey = s.names.Of(s.propagator.IDHeader())
 	return s
 }
 
@@ -77,10 +74,31 @@ func WithTrust(trusted func(ctx context.Context, fullMethod string) bool) Option
 // peer is in one of networks. With no networks it accepts none. Behind a proxy
 // the peer is always the proxy, whoever made the call.
 func FromNetworks(networks ...netip.Prefix) func(ctx context.Context, fullMethod string) bool {
-	contains := peernet.Matcher(networks)
-	return func(ctx context.Context, _ string) bool {
-		p, ok := peer.FromContext(ctx)
-		return ok && p.Addr != nil && contains(p.Addr.String())
+	networks = slices.Clone(networks)
+	return func(ctx context.Context, _ string) bool { return callerOf(ctx).In(networks) }
+}
+
+func callerOf(ctx context.Context) peernet.Caller {
+	caller := peernet.Caller{Header: func(name string) []string { return metadata.ValueFromIncomingContext(ctx, name) }}
+	if p, ok := peer.FromContext(ctx); ok && p.Addr != nil {
+		caller.Peer = p.Addr.String()
+	}
+	return caller
+}
+
+// ServerOptions returns all that a server needs. The interceptors are chained, so
+// the server's own still run.
+func ServerOptions(opts ...Option) []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(UnaryServerInterceptor(opts...)), grpc.ChainStreamInterceptor(StreamServerInterceptor(opts...)),
+	}
+}
+
+// DialOptions returns all that a client needs. The interceptors are chained, so
+// the client's own still run.
+func DialOptions(opts ...ClientOption) []grpc.DialOption {
+	return []grpc.DialOption{
+		grpc.WithChainUnaryInterceptor(UnaryClientInterceptor(opts...)), grpc.WithChainStreamInterceptor(StreamClientInterceptor(opts...)),
 	}
 }
 

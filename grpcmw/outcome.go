@@ -3,6 +3,7 @@ package grpcmw
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -29,7 +30,7 @@ func (s *settings) endServed(in *incoming, err *error) {
 	var o correlation.Outcome
 	if s.propagator.LogsHops() {
 		o = outcome(*err, recover())
-		o.ClientStayed = in.broke.Load()
+		o.Canceled = !in.broke.Load() && errors.Is(in.Err(), context.Canceled)
 	}
 	in.call.End(o)
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/headers"
 )
 
 // UnaryServerInterceptor gives each unary call a correlation ID, adopted from
@@ -62,20 +63,20 @@ func StreamServerInterceptor(opts ...Option) grpc.StreamServerInterceptor {
 
 // begin returns the call's state and context, and an error if it is refused.
 func (s *settings) begin(ctx context.Context, method string) (*incoming, context.Context, error) {
-	in := &incoming{Context: ctx, settings: s}
+	in := &incoming{Context: ctx, idKey: headers.Lower(s.propagator.IDHeader())}
 	untrusted := s.trusted != nil && !s.trusted(ctx, method)
-	inner, call := s.propagator.BeginCall(in, in, correlation.CallInfo{Operation: method, Untrusted: untrusted})
+	inner, call := s.propagator.BeginCall(in, in, correlation.CallInfo{Operation: method, Method: "POST", Target: method, Untrusted: untrusted})
 	in.call = call
 	if in.edited != nil {
 		inner = metadata.NewIncomingContext(inner, in.edited)
 	}
 
-	if call.Source() != correlation.SourceOuter || ctx.Value(answeredKey{s.idKey}) == nil {
+	if call.Source() != correlation.SourceOuter || ctx.Value(answeredKey{in.idKey}) == nil {
 		in.idValue[0] = call.ID()
-		in.answer = metadata.MD{s.idKey: in.idValue[:]}
+		in.answer = metadata.MD{in.idKey: in.idValue[:]}
 	}
 	if s.needsID != nil && !call.CallerSentID() && s.needsID(ctx, method) {
-		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", s.idKey)
+		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", in.idKey)
 	}
 	return in, inner, nil
 }
@@ -84,12 +85,12 @@ func (s *settings) begin(ctx context.Context, method string) (*incoming, context
 // a carrier that copies the metadata before any change.
 type incoming struct {
 	context.Context
-	call     correlation.Call
-	settings *settings
-	edited   metadata.MD
-	answer   metadata.MD // nil if an outer interceptor answers
-	idValue  [1]string
-	broke    atomic.Bool // gRPC ended the stream over a message that it could not encode or decode
+	call    correlation.Call
+	idKey   string
+	edited  metadata.MD
+	answer  metadata.MD // nil if an outer interceptor answers
+	idValue [1]string
+	broke   atomic.Bool // gRPC ended the stream over a message that it could not encode or decode
 }
 
 // answeredKey is the context key that says an interceptor answers with the ID
@@ -97,7 +98,7 @@ type incoming struct {
 type answeredKey struct{ metadataKey string }
 
 func (in *incoming) Value(key any) any {
-	if key, ok := key.(answeredKey); ok && key.metadataKey == in.settings.idKey {
+	if key, ok := key.(answeredKey); ok && key.metadataKey == in.idKey {
 		return true
 	}
 	return in.Context.Value(key)
@@ -107,7 +108,7 @@ func (in *incoming) Values(key string) []string {
 	if in.edited != nil {
 		return in.edited.Get(key)
 	}
-	return metadata.ValueFromIncomingContext(in.Context, in.settings.names.Of(key))
+	return metadata.ValueFromIncomingContext(in.Context, headers.Lower(key))
 }
 
 func (in *incoming) Set(key, value string) { in.edit().Set(key, value) }

@@ -20,25 +20,32 @@ type Header interface {
 	}
 }
 
-// An Option is a setting for this package and those below it. The zero Option
+// An Option is a setting for this package and those below it. A nil Option
 // changes nothing.
-type Option struct {
-	propagator    *correlation.Propagator
-	hasPropagator bool // nil is a choice too
-}
+type Option interface{ apply(*settings) }
 
-// WithPropagator uses p's settings. Nil means the defaults.
+type settings struct{ propagator *correlation.Propagator }
+
+type option func(*settings)
+
+func (f option) apply(s *settings) { f(s) }
+
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) Option {
-	return Option{propagator: p, hasPropagator: true}
+	return option(func(s *settings) { s.propagator = p })
 }
 
-func propagator(opts []Option) (p *correlation.Propagator) {
+func propagator(opts []Option) *correlation.Propagator {
+	if len(opts) == 0 {
+		return nil
+	}
+	var s settings
 	for _, opt := range opts {
-		if opt.hasPropagator {
-			p = opt.propagator
+		if opt != nil {
+			opt.apply(&s)
 		}
 	}
-	return p
+	return s.propagator
 }
 
 // Inject returns headers with the ID in ctx as the only ID. The slice passed

@@ -51,7 +51,7 @@ func TestOptions(t *testing.T) {
 		opts []kafka.Option
 		key  string
 	}{
-		{[]kafka.Option{{}, kafka.WithPropagator(nil)}, "Correlation-Id"},
+		{[]kafka.Option{nil, kafka.WithPropagator(nil)}, "Correlation-Id"},
 		{[]kafka.Option{kafka.WithPropagator(renamed), {}}, "X-Flow"},
 		{[]kafka.Option{kafka.WithPropagator(renamed), kafka.WithPropagator(nil)}, "Correlation-Id"},
 	} {

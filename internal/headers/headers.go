@@ -2,6 +2,7 @@
 package headers
 
 import (
+	"net/textproto"
 	"slices"
 	"strings"
 )
@@ -46,25 +47,31 @@ func Delete[V any](m map[string]V, key string) {
 	}
 }
 
-// Spellings holds a transport's own spelling of each header that a propagator
-// uses, because respelling a name on every request would allocate.
-type Spellings []struct{ name, spelled string }
-
-// NewSpellings spells each of names.
-func NewSpellings(names []string, spell func(string) string) Spellings {
-	s := make(Spellings, len(names))
-	for i, name := range names {
-		s[i].name, s[i].spelled = name, spell(name)
+// Canonical returns name as net/http spells it. It allocates nothing for the
+// headers that every request is asked for.
+func Canonical(name string) string {
+	switch name {
+	case "Correlation-Id", "Causation-Id":
+		return name
+	case "traceparent":
+		return "Traceparent"
+	case "tracestate":
+		return "Tracestate"
+	case "baggage":
+		return "Baggage"
+	default:
+		return textproto.CanonicalMIMEHeaderKey(name)
 	}
-	return s
 }
 
-// Of returns the spelling of one of the names given to [NewSpellings].
-func (s Spellings) Of(name string) string {
-	for i := range s {
-		if s[i].name == name {
-			return s[i].spelled
-		}
+// Lower is [Canonical] for gRPC, which spells names in lower case.
+func Lower(name string) string {
+	switch name {
+	case "Correlation-Id":
+		return "correlation-id"
+	case "Causation-Id":
+		return "causation-id"
+	default:
+		return strings.ToLower(name)
 	}
-	return name
 }

@@ -4,64 +4,192 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
+	"net"
 	"net/http"
-	"strings"
+	"os"
+	"reflect"
+	"time"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/httprule"
 )
 
 // statusClientClosed is nginx's status for a request whose client left before any answer.
 const statusClientClosed = 499
 
-// Operation names a request by its method and path. It leaves out the query,
-// and parameters such as ;jsessionid=, since they may be secret.
-func Operation(r *http.Request) string {
-	path := ""
-	if r.URL != nil {
-		path, _, _ = strings.Cut(r.URL.EscapedPath(), ";")
+var (
+	errWriteTimeout = errors.New("the answer came after the write deadline, such as the server's WriteTimeout")
+	errOuterTimeout = errors.New("a timeout further out has answered: context deadline exceeded")
+	errServerClosed = errors.New("the server closed the connection")
+	errUnanswered   = errors.New("no error handler was seen to answer")
+)
+
+// record ends the call with what the client saw, and panics again if o has a panic.
+func (x *Exchange) record(o correlation.Outcome, returned bool) {
+	a := x.answer
+	x.Route(a.chi.pattern())
+	if x.Route(x.Request.Pattern); a.route == "" {
+		x.Route(routeIn(x.m.Next, x.Request))
 	}
-	return cmp.Or(r.Method, http.MethodGet) + " " + cmp.Or(path, "/")
-}
+	o.Operation = a.route
 
-// Route names a request by its method and a router's pattern, such as
-// "/orders/{id}" or "GET host/orders/{id}". It returns "" if there is no pattern.
-func Route(r *http.Request, pattern string) string {
-	path := strings.IndexByte(pattern, '/')
 	switch {
-	case path < 0:
-		return ""
-	case path == len(r.Method)+1 && strings.HasPrefix(pattern, r.Method+" "):
-		return pattern
-	default:
-		return r.Method + " " + pattern[path:]
-	}
-}
-
-// LogsHops reports whether to call Record in place of End.
-func (x *Exchange) LogsHops() bool { return x.server.settings.Propagator.LogsHops() }
-
-// Sent reports whether the response's header has gone out.
-func (x *Exchange) Sent() bool { return x.sent }
-
-// Record ends the call, with its hop record, and panics again if o has a panic.
-// If o has no status, it gets the one that the client was or will be sent.
-func (x *Exchange) Record(o correlation.Outcome) {
-	switch {
-	case o.Status != 0:
-	case x.status != 0:
-		o.Status = int(x.status)
+	case x.call.Inner(): // the outer middleware sees more of the response
 	case x.hijacked:
-		o.Status = http.StatusSwitchingProtocols
-	case x.sent:
-		o.Status = http.StatusOK
-	case o.Panic != nil:
-		o.Status = http.StatusInternalServerError
-	case errors.Is(x.Request.Context().Err(), context.Canceled):
-		o.Status, o.Err = statusClientClosed, context.Canceled
-	case x.Request.Context().Err() != nil: // a timeout further out has answered
-		o.Err = x.Request.Context().Err()
+		x.describeHijack(&o)
+	case a.errorHandler != nil:
+		call, unanswered := x.call, o
+		unanswered.Broken = errUnanswered
+		a.errorHandler.outcome, a.errorHandler.gaveUp = o, time.AfterFunc(errorHandlerWait, func() { call.End(unanswered) })
+		return
+	case !returned:
+		x.describeAbort(&o)
 	default:
-		o.Status = http.StatusOK
+		x.describeReturn(&o)
 	}
 	x.call.End(o)
+}
+
+// describeHijack is for a handler that took over the connection.
+func (x *Exchange) describeHijack(o *correlation.Outcome) {
+	if o.Status = x.status; o.Status == 0 && x.Request.Header["Upgrade"] != nil {
+		o.Status = http.StatusSwitchingProtocols
+	}
+	if o.Status == 0 { // which is no failure, so it is not the outcome's error
+		correlation.Annotate(x.Request.Context(), slog.String("error", "the handler took over the connection, so the answer is not known"))
+	}
+}
+
+// describeAbort is for a handler that panicked or called runtime.Goexit.
+func (x *Exchange) describeAbort(o *correlation.Outcome) {
+	a, aborted := x.answer, o.Panic == any(http.ErrAbortHandler)
+	o.ResponseBytes = a.written
+	switch {
+	case aborted && x.cancellation() == clientLeft: // as a reverse proxy does then
+		o.Status, o.Canceled = cmp.Or(x.status, statusClientClosed), true
+	case o.Panic != nil && !aborted && httprule.WillRecover():
+		o.Status = cmp.Or(x.status, http.StatusInternalServerError)
+	case a.delivered():
+		o.Status = x.status
+	default:
+		x.broke(o, httprule.ErrAbandoned)
+	}
+}
+
+// describeReturn is for a handler that returned.
+func (x *Exchange) describeReturn(o *correlation.Outcome) {
+	a, ctxErr := x.answer, x.Request.Context().Err()
+	x.describeWrites(o)
+	switch {
+	case ctxErr == nil || a.delivered() || a.writeErr != nil:
+	case errors.Is(ctxErr, context.DeadlineExceeded):
+		// chi's Timeout answers only if nothing was sent. http.TimeoutHandler has answered already.
+		if x.status == 0 && o.Status == http.StatusOK || reflect.TypeOf(innermost(x.w)).String() == "*http.timeoutWriter" {
+			*o = correlation.Outcome{Operation: o.Operation, Err: o.Err, Broken: errOuterTimeout}
+		}
+	case x.Request.ProtoMajor == 2 && a.pastDeadline(): // which cancels the context too
+	default:
+		switch x.cancellation() {
+		case clientLeft:
+			o.Status, o.Canceled, o.Broken = cmp.Or(x.status, statusClientClosed), true, nil
+			if o.Err == nil {
+				o.Err = context.Canceled
+			}
+		case serverClosed:
+			x.broke(o, errServerClosed)
+		}
+	}
+}
+
+// describeWrites says what became of the response that was written.
+func (x *Exchange) describeWrites(o *correlation.Outcome) {
+	a := x.answer
+	o.Status = cmp.Or(x.status, a.pending, http.StatusOK)
+	if x.Request.Method != http.MethodHead {
+		o.ResponseBytes = a.written
+	}
+	switch err := a.writeErr; {
+	case errors.Is(err, http.ErrHandlerTimeout):
+		o.Status, o.ResponseBytes, o.Broken = 0, 0, err
+	case a.delivered():
+	case errors.Is(err, os.ErrDeadlineExceeded), a.pastDeadline() && x.flushFails():
+		x.broke(o, errWriteTimeout)
+	case errors.Is(err, net.ErrClosed):
+		x.broke(o, errServerClosed)
+	case err != nil && x.Request.Context().Err() != nil, isDisconnect(err):
+		o.Canceled = true
+		o.Err = errors.Join(o.Err, err)
+	case err != nil:
+		o.Broken = err
+	case a.written < a.length:
+		o.Broken = fmt.Errorf("the body has %d bytes of the %d that Content-Length declares", a.written, a.length)
+	}
+}
+
+// isDisconnect reports whether a write failed because the client has gone. HTTP/2's
+// errors have no exported value, and can come before the context is canceled.
+func isDisconnect(err error) bool {
+	return err != nil && (err.Error() == "client disconnected" || err.Error() == "http2: stream closed")
+}
+
+// broke says that the client saw a broken connection, after the status at best.
+func (x *Exchange) broke(o *correlation.Outcome, why error) {
+	if o.Status, o.Broken = 0, why; x.answer.flushed {
+		o.Status = x.status
+	}
+}
+
+// flushFails checks that a deadline which seems to have passed really has. An
+// outer middleware may have moved it.
+func (x *Exchange) flushFails() bool {
+	if x.status == 0 || !x.answer.buffered || x.answer.errorHandler != nil {
+		return true
+	}
+	return http.NewResponseController(innermost(x.w)).Flush() != nil
+}
+
+// A cancellation is why a request's context was canceled.
+type cancellation int
+
+const (
+	clientStayed cancellation = iota // it was not, or the program did it, as when it shuts down
+	clientLeft
+	serverClosed
+)
+
+// notifyWait is how long the server may take to report a lost connection, which it
+// does just after it cancels the context.
+const notifyWait = 100 * time.Millisecond
+
+func (x *Exchange) cancellation() cancellation {
+	a, r, w := x.answer, x.Request, innermost(x.w)
+	notifier, canAsk := w.(closeNotifier)
+	switch {
+	case !errors.Is(r.Context().Err(), context.Canceled):
+		return clientStayed
+	case a.server == nil:
+		return clientLeft
+	case r.ProtoMajor == 1 && r.ContentLength != 0 && a.server.ReadTimeout > 0 && time.Since(a.start) >= a.server.ReadTimeout*9/10:
+		return clientStayed // the server gave up on a slow body, and still sends the answer
+	case !canAsk && cmp.Or(x.status, a.pending) >= http.StatusInternalServerError && (a.server.BaseContext != nil || a.server.ConnContext != nil):
+		return clientStayed // in doubt, do not hide a failure
+	case canAsk && !a.notifies.Load() && a.writeErr == nil && !connectionLost(notifier):
+		return clientStayed
+	case r.ProtoMajor == 1 && errors.Is(http.NewResponseController(w).SetReadDeadline(time.Now()), net.ErrClosed):
+		return serverClosed
+	default:
+		return clientLeft
+	}
+}
+
+func connectionLost(notifier closeNotifier) bool {
+	defer func() { _ = recover() }() // it panics if a middleware further out has returned already
+	select {
+	case <-notifier.CloseNotify():
+		return true
+	case <-time.After(notifyWait):
+		return false
+	}
 }

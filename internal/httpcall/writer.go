@@ -2,15 +2,18 @@ package httpcall
 
 import (
 	"bufio"
+	"errors"
 	"io"
+	"iter"
 	"net"
 	"net/http"
+	"time"
 )
 
-// Writer returns a response writer that stamps the header as it goes out.
+// Writer returns a response writer that tells the exchange what is sent.
 //
 // Handlers choose what to do by whether a writer is an [http.Flusher] or an
-// [http.Hijacker], so the result is each only if the writer given to Begin
+// [http.Hijacker], so the result is each only if the writer given to Serve
 // is. Over net/http's own writers it matches in the other interfaces too.
 // Every type here holds just a pointer, so none is allocated.
 func (x *Exchange) Writer() http.ResponseWriter {
@@ -33,63 +36,85 @@ func (x *Exchange) Writer() http.ResponseWriter {
 	}
 }
 
-// closeNotifier is the deprecated http.CloseNotifier, which Gin's Stream needs.
-type closeNotifier interface{ CloseNotify() <-chan bool }
+// layers returns w and the writers that it wraps, as [http.ResponseController] finds them.
+func layers(w http.ResponseWriter) iter.Seq[http.ResponseWriter] {
+	return func(yield func(http.ResponseWriter) bool) {
+		for w != nil && yield(w) {
+			wrapper, ok := w.(interface{ Unwrap() http.ResponseWriter })
+			if !ok {
+				return
+			}
+			w = wrapper.Unwrap()
+		}
+	}
+}
+
+func innermost(w http.ResponseWriter) http.ResponseWriter {
+	for layer := range layers(w) {
+		w = layer
+	}
+	return w
+}
 
 // canHijack looks as deep as [http.ResponseController] does, which would
 // otherwise unwrap our writer and hijack without our knowing.
 func canHijack(w http.ResponseWriter) bool {
-	for {
-		switch inner := w.(type) {
-		case http.Hijacker:
+	for layer := range layers(w) {
+		if _, ok := layer.(http.Hijacker); ok {
 			return true
-		case interface{ Unwrap() http.ResponseWriter }:
-			w = inner.Unwrap()
-		default:
-			return false
 		}
 	}
+	return false
+}
+
+// wrote reports whether w is, or wraps, a writer that m made.
+func (m *Middleware) wrote(w http.ResponseWriter) bool {
+	for layer := range layers(w) {
+		if ours, ok := layer.(interface{ Exchange() *Exchange }); ok && ours.Exchange().m == m {
+			return true
+		}
+	}
+	return false
 }
 
 type writer struct{ x *Exchange }
 
-func (w writer) Header() http.Header         { return w.x.Header() }
-func (w writer) Unwrap() http.ResponseWriter { return w.x.w }
+func (w writer) Exchange() *Exchange                { return w.x }
+func (w writer) Header() http.Header                { return w.x.Header() }
+func (w writer) Unwrap() http.ResponseWriter        { return w.x.w }
+func (w writer) SetWriteDeadline(t time.Time) error { return w.x.SetWriteDeadline(t) }
 
 func (w writer) WriteHeader(status int) {
-	if status < http.StatusOK && status != http.StatusSwitchingProtocols {
-		w.x.Stamp()
-	} else {
-		if !w.x.sent {
-			w.x.status = int16(status)
-		}
-		w.x.Commit()
-	}
+	w.x.Sending(status)
 	w.x.w.WriteHeader(status)
 }
 
 func (w writer) Write(p []byte) (int, error) {
-	w.x.Commit()
-	return w.x.w.Write(p)
+	w.x.Sending(http.StatusOK)
+	n, err := w.x.w.Write(p)
+	w.x.Wrote(int64(n), err)
+	return n, err
 }
 
 func (w writer) WriteString(s string) (int, error) {
-	w.x.Commit()
-	return io.WriteString(w.x.w, s)
+	w.x.Sending(http.StatusOK)
+	n, err := io.WriteString(w.x.w, s)
+	w.x.Wrote(int64(n), err)
+	return n, err
 }
 
 func (w writer) FlushError() error {
-	w.x.Stamp()
+	w.x.stamp()
 	err := http.NewResponseController(w.x.w).Flush()
-	if !w.x.sent && err == nil {
-		w.x.sent = true
+	if !errors.Is(err, http.ErrNotSupported) {
+		w.x.sent(http.StatusOK)
+		w.x.Flushed(err)
 	}
 	return err
 }
 
 func (w writer) hijack() (net.Conn, *bufio.ReadWriter, error) {
-	w.x.Hijacked()
-	return http.NewResponseController(w.x.w).Hijack()
+	return w.x.Hijack(http.NewResponseController(w.x.w).Hijack)
 }
 
 type hijackWriter struct{ writer }
@@ -104,24 +129,30 @@ type flushHijackWriter struct{ flushWriter }
 
 func (w flushHijackWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) { return w.hijack() }
 
-// ReadFrom keeps sendfile working. It does not commit, since an empty source sends no header.
+// ReadFrom keeps sendfile working. An empty source sends no header.
 func (w flushHijackWriter) ReadFrom(r io.Reader) (int64, error) {
-	w.x.Stamp()
-	if from, ok := w.x.w.(io.ReaderFrom); ok {
-		n, err := from.ReadFrom(r)
-		w.x.sent = w.x.sent || n > 0
-		return n, err
+	from, ok := w.x.w.(io.ReaderFrom)
+	if !ok {
+		return io.Copy(w.writer, r)
 	}
-	return io.Copy(w.writer, r)
+	w.x.stamp()
+	n, err := from.ReadFrom(r)
+	if n > 0 {
+		w.x.sent(http.StatusOK)
+	}
+	if w.x.status != 0 { // or else the source failed, and the handler can still answer
+		w.x.Wrote(n, err)
+	}
+	return n, err
 }
 
 type http1Writer struct{ flushHijackWriter }
 
-func (w http1Writer) CloseNotify() <-chan bool { return w.x.w.(closeNotifier).CloseNotify() }
+func (w http1Writer) CloseNotify() <-chan bool { return w.x.CloseNotify() }
 
 type http2Writer struct{ flushWriter }
 
-func (w http2Writer) CloseNotify() <-chan bool { return w.x.w.(closeNotifier).CloseNotify() }
+func (w http2Writer) CloseNotify() <-chan bool { return w.x.CloseNotify() }
 
 func (w http2Writer) Push(target string, opts *http.PushOptions) error {
 	if pusher, ok := w.x.w.(http.Pusher); ok {

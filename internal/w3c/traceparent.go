@@ -105,12 +105,3 @@ func (t Traceparent) Names(span trace.SpanContext) bool {
 	named := t.SpanContext()
 	return t != "" && named.TraceID() == span.TraceID() && named.SpanID() == span.SpanID()
 }
-
-// Trace is a [Traceparent] followed by its tracestate, or empty for none.
-type Trace string
-
-// Parent returns the traceparent.
-func (t Trace) Parent() Traceparent { return Traceparent(t[:min(len(t), len(shape))]) }
-
-// State returns the tracestate.
-func (t Trace) State() string { return string(t[min(len(t), len(shape)):]) }

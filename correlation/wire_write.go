@@ -18,8 +18,8 @@ import (
 // trace, hop and baggage that go with it. The ID is set first, for a carrier
 // with room for only so many. If ctx has no ID, c is not touched.
 func (p *Propagator) Inject(ctx context.Context, c Carrier) {
-	if v := look(ctx); v.id() != "" {
-		p.orDefaults().inject(v, c)
+	if s, values := stateOf(ctx); s.id != "" {
+		p.orDefault().inject(values, s, c)
 	}
 }
 
@@ -27,13 +27,13 @@ func (p *Propagator) Inject(ctx context.Context, c Carrier) {
 // messages, such as an outbox relay or a client hook. A message that has a
 // valid ID of its own keeps it, and gets nothing from ctx.
 func (p *Propagator) InjectIfAbsent(ctx context.Context, c Carrier) {
-	v := look(ctx)
-	if v.id() == "" {
+	s, values := stateOf(ctx)
+	if s.id == "" {
 		return
 	}
-	p = p.orDefaults()
-	if own := p.ownID(c); own == "" || own == v.id() || p.uuidHeaders != nil && own == foreign.UUID(v.id()) {
-		p.inject(v, c)
+	p = p.orDefault()
+	if own := p.ownID(c); own == "" || own == s.id || p.uuidHeaders != nil && own == foreign.UUID(s.id) {
+		p.inject(values, s, c)
 	} else {
 		p.writeID(c, own)
 	}
@@ -50,18 +50,18 @@ func (p *Propagator) ownID(c Carrier) string {
 	return own.id
 }
 
-func (p *Propagator) inject(v view, c Carrier) {
-	p.writeID(c, v.id())
-	writeCausation(c, v.node.hop.extra().hopID)
-	p.writeTrace(c, v)
+func (p *Propagator) inject(ctx context.Context, s *state, c Carrier) {
+	p.writeID(c, s.id)
+	writeCausation(c, s.lineage.hopID)
+	p.writeTrace(c, s, spanContextOf(spanOf(ctx)))
 	if p.forwardsB3 {
-		writeB3(c, v.node.hop.extra().b3)
+		writeB3(c, s.lineage.b3)
 	}
 	if p.debugHeader {
-		writeDebug(c, v.node.hop.debug)
+		writeDebug(c, s.debug)
 	}
 	if p.baggage || p.idInBaggage {
-		p.writeBaggage(c, v)
+		p.writeBaggage(ctx, c, s.id)
 	}
 }
 
@@ -97,18 +97,18 @@ func writeCausation(c Carrier, hopID string) {
 }
 
 // writeBaggage adds the context's members to those that c has of its own.
-func (p *Propagator) writeBaggage(c Carrier, v view) {
+func (p *Propagator) writeBaggage(ctx context.Context, c Carrier, id string) {
 	present := c.Values(w3c.BaggageHeader)
 	var bag baggage.Baggage
 	if p.baggage {
-		bag = v.baggage()
+		bag = baggage.FromContext(ctx)
 	}
 	if p.idInBaggage {
 		bag = bag.DeleteMember(logattr.IDKey)
 	}
 	list := w3c.AddBaggage(present, bag)
 	if p.idInBaggage { // apart, so that if it does not fit it is the one left out
-		member, _ := baggage.NewMemberRaw(logattr.IDKey, v.id()) // a valid ID is a valid value
+		member, _ := baggage.NewMemberRaw(logattr.IDKey, id) // a valid ID is a valid value
 		bag, _ = baggage.New(member)
 		list = w3c.AddBaggage([]string{list}, bag)
 	}

@@ -46,6 +46,9 @@ var commonFallbacks = []decoder{
 	{header: "X-Request-Id"},
 }
 
+// traceHeaders are those from which a tracer may have taken a caller's trace.
+var traceHeaders = []string{w3c.TraceparentHeader, "b3", "X-B3-TraceId", "uber-trace-id", "X-Cloud-Trace-Context", "X-Amzn-Trace-Id", "ot-tracer-traceid"}
+
 var b3Headers = [...]string{"b3", "X-B3-TraceId", "X-B3-SpanId", "X-B3-ParentSpanId", "X-B3-Sampled", "X-B3-Flags"}
 
 // WithCommonHeaders reads the headers that other stacks send. It adds the
@@ -57,7 +60,7 @@ var b3Headers = [...]string{"b3", "X-B3-TraceId", "X-B3-SpanId", "X-B3-ParentSpa
 // |root.1.2. it is the root. On a Kafka request that awaits a reply,
 // kafka_correlationId ranks below traceparent, since it names only that request.
 func WithCommonHeaders() Option {
-	return Option{func(p *Propagator) error {
+	return option(func(p *Propagator) error {
 		p.commonHeaders = true
 		p.aliases = append(p.aliases, "X-Correlation-Id", replyHeader)
 		for _, d := range commonFallbacks {
@@ -67,7 +70,7 @@ func WithCommonHeaders() Option {
 			}
 		}
 		return nil
-	}}
+	})
 }
 
 // WithDecoder reads the ID from header with decode, in place of any built-in
@@ -78,14 +81,14 @@ func WithCommonHeaders() Option {
 // false or an invalid ID, or panics, the next source is tried. It must be quick
 // and safe for concurrent use.
 func WithDecoder(header string, decode func(value string) (id string, ok bool)) Option {
-	return Option{func(p *Propagator) error {
+	return option(func(p *Propagator) error {
 		if decode == nil {
 			return errors.New("WithDecoder: the function is nil")
 		}
 		p.fallbacks = append(p.fallbacks, header)
 		p.decoders = slices.Insert(p.decoders, 0, decoder{header, decode, true})
 		return checkHeaders("WithDecoder", header)
-	}}
+	})
 }
 
 // WithUUIDHeaders is [WithExtraHeaders] for receivers that want a UUID, such
@@ -93,21 +96,21 @@ func WithDecoder(header string, decode func(value string) (id string, ok bool)) 
 // with the same 128 bits, which corrid grep treats as the same ID. Any other ID
 // is written as it is. The ID's own header may be one of headers.
 func WithUUIDHeaders(headers ...string) Option {
-	return Option{func(p *Propagator) error {
+	return option(func(p *Propagator) error {
 		p.extraHeaders = append(p.extraHeaders, headers...)
 		p.uuidHeaders = append(p.uuidHeaders, headers...)
 		return checkHeaders("WithUUIDHeaders", headers...)
-	}}
+	})
 }
 
 // WithB3Forwarding sends inbound b3 and X-B3-* headers on unchanged, as a
 // service mesh needs in order to join its spans. A call that already has one of
 // them is left alone.
 func WithB3Forwarding() Option {
-	return Option{func(p *Propagator) error {
+	return option(func(p *Propagator) error {
 		p.forwardsB3 = true
 		return nil
-	}}
+	})
 }
 
 // decoderFor returns the header's decoder, or nil.

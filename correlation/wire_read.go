@@ -1,6 +1,7 @@
 package correlation
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,18 +13,28 @@ import (
 	"github.com/corrid/corrid/internal/w3c"
 )
 
-// inbound is what a sender supplied, checked. Its strings may point into the
-// carrier's memory until own is called.
+var errPlaceholder = errors.New("the ID is a placeholder, such as null, which strangers would share")
+
+// checkID returns nil if a context may hold id. The error does not quote id.
+func checkID(id string) error {
+	if id != "" && idtext.IsPlaceholder(id) {
+		return errPlaceholder
+	}
+	return idtext.Check(id)
+}
+
+// inbound is what a sender supplied, checked. Its strings are copies, since a
+// carrier's may be part of a long header, or of a buffer that is reused.
 type inbound struct {
 	id     string
 	source Source
 	header string // that the ID came in
 
-	trace       w3c.Trace // the next two, copied by own
 	traceparent w3c.Traceparent
 	tracestate  string
 	clientID    string // the ID that an untrusted caller sent
 	causationID string
+	hopID       string // the one that a tracer chose, if it read the headers first
 	baggage     baggage.Baggage
 	badBaggage  bool
 	debug       bool
@@ -51,7 +62,7 @@ func (p *Propagator) read(in *inbound, c Carrier) {
 		p.readID(in, c, name, SourceFallback)
 	}
 	if !in.isCall {
-		if f, ok := c.(FallbackCarrier); ok && f.FallbackID() != "" {
+		if f, ok := c.(interface{ FallbackID() string }); ok && f.FallbackID() != "" {
 			in.offer(foreign.MessageID(f.FallbackID()), SourceFallback, "")
 		}
 	}
@@ -63,23 +74,6 @@ func (p *Propagator) read(in *inbound, c Carrier) {
 	}
 	if p.forwardsB3 {
 		in.readB3(c)
-	}
-	in.own()
-}
-
-// own copies the ID and trace out of the carrier's memory, which may be a long
-// header or a buffer that is reused. They share one allocation, unless a long
-// tracestate would then live as long as the ID.
-func (in *inbound) own() {
-	const longState = 256
-	if in.traceparent == "" {
-		in.id = strings.Clone(in.id)
-		return
-	}
-	text := in.id + string(in.traceparent) + in.tracestate // a copy, since a traceparent always gives an ID
-	in.id, in.trace = text[:len(in.id)], w3c.Trace(text[len(in.id):])
-	if len(in.tracestate) > longState {
-		in.id = strings.Clone(in.id)
 	}
 }
 
@@ -107,8 +101,6 @@ func (p *Propagator) readID(in *inbound, c Carrier, name string, source Source) 
 		} else {
 			in.reject(source, name, ReasonMalformed)
 		}
-	} else if len(values) == 1 && idtext.Check(values[0]) == nil { // the usual case, with nothing to cut or trim
-		in.id, in.source, in.header = values[0], source, name
 	} else {
 		in.offer(in.pickID(values), source, name)
 	}
@@ -120,11 +112,20 @@ func (in *inbound) offer(id string, source Source, header string) {
 		return
 	}
 	id = strings.Trim(id, " ")
-	if err := idtext.Check(id); err != nil {
+	if err := checkID(id); err != nil {
 		in.reject(source, header, reasonFor(err))
 		return
 	}
-	in.id, in.source, in.header = id, source, header
+	in.id, in.source, in.header = strings.Clone(id), source, header
+}
+
+// prefer takes id if it is valid, whatever the headers gave.
+func (in *inbound) prefer(id string, source Source) {
+	var first inbound
+	first.offer(id, source, "")
+	if in.faults = append(first.faults, in.faults...); first.id != "" {
+		in.id, in.source, in.header = first.id, source, ""
+	}
 }
 
 // choose returns the one of repeated values that counts.
@@ -189,9 +190,10 @@ func (in *inbound) readTrace(c Carrier) {
 		in.reject(SourceTraceparent, w3c.TraceparentHeader, ReasonMalformed)
 		return
 	}
-	in.traceparent = parent
+	in.traceparent = w3c.Traceparent(strings.Clone(string(parent)))
 	in.offer(parent.TraceID(), SourceTraceparent, w3c.TraceparentHeader)
-	if in.tracestate, ok = w3c.ParseTracestate(in.texts(c, w3c.TracestateHeader)); !ok {
+	list, ok := w3c.ParseTracestate(in.texts(c, w3c.TracestateHeader))
+	if in.tracestate = strings.Clone(list); !ok {
 		in.drop(w3c.TracestateHeader, ReasonMalformed)
 	}
 }
@@ -210,7 +212,7 @@ func (in *inbound) readCausation(c Carrier) {
 		return
 	}
 	id := in.pickID(values)
-	if err := idtext.Check(id); err != nil {
+	if err := checkID(id); err != nil {
 		in.drop(causationHeader, reasonFor(err))
 		return
 	}

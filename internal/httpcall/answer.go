@@ -1,0 +1,140 @@
+package httpcall
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/httprule"
+)
+
+// An answer is what is known of a response on its way out, for the hop record.
+type answer struct {
+	server *http.Server // nil if the request is served in-process
+	start  time.Time
+	target string
+	route  string
+	chi    *chiWatcher
+
+	pending  int   // see WillSend
+	length   int64 // of the body, as the header declared it, or -1
+	written  int64
+	writeErr error // the first
+	flushed  bool  // the header has left the process
+	buffered bool  // something was written since the last flush
+
+	deadline atomic.Pointer[time.Time] // for writes, if the handler set one
+	notifies atomic.Bool               // the handler has asked for CloseNotify
+
+	errorHandler *errorHandler
+}
+
+// watch returns the answer for a request, and the context to serve it in.
+func watch(ctx context.Context, m *Middleware, target string) (*answer, context.Context) {
+	a := &answer{start: time.Now(), target: target, length: -1}
+	a.server, _ = ctx.Value(http.ServerContextKey).(*http.Server)
+	if _, isMux := m.Next.(*http.ServeMux); m.Next != nil && !isMux {
+		a.chi = &chiWatcher{Context: ctx}
+		ctx = a.chi
+	}
+	return a, ctx
+}
+
+func (a *answer) setDeadline(deadline time.Time) { a.deadline.Store(&deadline) }
+
+// pastDeadline reports whether it is too late to write.
+func (a *answer) pastDeadline() bool {
+	if deadline := a.deadline.Load(); deadline != nil {
+		return !deadline.IsZero() && !time.Now().Before(*deadline)
+	}
+	return a.server != nil && a.server.WriteTimeout > 0 && time.Since(a.start) >= a.server.WriteTimeout
+}
+
+func (a *answer) fail(err error) {
+	// After these the client gets what it would have got anyway.
+	if err != nil && a.writeErr == nil &&
+		!errors.Is(err, http.ErrBodyNotAllowed) && !errors.Is(err, http.ErrHijacked) && !errors.Is(err, http.ErrNotSupported) {
+		a.writeErr = err
+	}
+}
+
+// serverBuffer is the most that net/http holds back of a response, over HTTP/2.
+const serverBuffer = 4 << 10
+
+// begun reports whether the client has been sent the header.
+func (a *answer) begun() bool { return a.flushed || a.written > serverBuffer }
+
+// delivered reports whether the client has been sent all that it waits for, even
+// if the handler is still running.
+func (a *answer) delivered() bool {
+	return a.length >= 0 && a.written >= a.length && a.writeErr == nil && a.begun() && (!a.buffered || a.written > serverBuffer)
+}
+
+func (x *Exchange) sentHeader(h http.Header) {
+	a := x.answer
+	a.buffered = true
+	if x.Request.Method == http.MethodHead || x.status == http.StatusNoContent || x.status == http.StatusNotModified {
+		a.length = 0
+	} else if declared := h["Content-Length"]; len(declared) > 0 {
+		if length, err := strconv.ParseInt(declared[0], 10, 64); err == nil {
+			a.length = length
+		}
+	}
+	if x.status == http.StatusSwitchingProtocols || a.length != 0 && httprule.IsEventStream(h["Content-Type"]) {
+		x.call.MarkStream()
+	}
+	if a.errorHandler != nil && (a.length == 0 || h["Content-Type"] == nil) { // no body will follow
+		x.errorHandled()
+	}
+}
+
+func (x *Exchange) wroteBody(n int64, err error) {
+	a := x.answer
+	a.written, a.buffered = a.written+n, true
+	if a.fail(err); a.errorHandler != nil {
+		a.length = min(a.length, a.written) // any more is yet to come
+		x.errorHandled()
+	}
+}
+
+// Route names the request by a router's pattern, if that is a route.
+func (x *Exchange) Route(pattern string) {
+	a := x.answer
+	if a == nil || a.route != "" || pattern == "" {
+		return
+	}
+	if a.route = httprule.Route(x.Request.Method, pattern, a.target); x.call.Inner() {
+		x.call.End(correlation.Outcome{Operation: a.route}) // an inner middleware only leaves notes
+	}
+}
+
+// An errorHandler is a framework's, which will answer for an error after all
+// middleware has returned. The hop record waits for it.
+type errorHandler struct {
+	outcome correlation.Outcome
+	gaveUp  *time.Timer
+}
+
+// errorHandlerWait is how long a record waits. An outer middleware may swallow
+// the error, and then nothing is written.
+const errorHandlerWait = 2 * time.Second
+
+// AwaitErrorHandler says that the framework will answer for the error that the
+// handlers return, through the exchange's writer.
+func (x *Exchange) AwaitErrorHandler() {
+	if x.answer != nil && x.status == 0 && !x.hijacked && !x.call.Inner() && x.Request.Context().Err() == nil {
+		x.answer.errorHandler = new(errorHandler)
+	}
+}
+
+func (x *Exchange) errorHandled() {
+	if e := x.answer.errorHandler; e.gaveUp != nil && e.gaveUp.Stop() {
+		o := e.outcome
+		x.describeWrites(&o)
+		x.call.End(o)
+	}
+}
