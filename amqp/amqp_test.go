@@ -26,7 +26,7 @@ func TestInject(t *testing.T) {
 	}{
 		"zero option": {[]amqp.Option{nil}, amqp091.Table{"Correlation-Id": "order-1"}, "order-1"},
 		"both options": {
-			[]amqp.Option{amqp.WithPropagator(renamed), amqp.WithoutProperty(), {}},
+			[]amqp.Option{amqp.WithPropagator(renamed), amqp.WithoutProperty(), nil},
 			amqp091.Table{"CORRELATION-ID": int32(7), "X-Flow": "order-1"}, "",
 		},
 		"back to the defaults": {

@@ -29,6 +29,9 @@ type CallInfo struct {
 	// One that meets a running call for the second time has a new request.
 	Middleware any
 
+	// Stream says that the call is a stream from its start. See [Call.MarkStream].
+	Stream bool
+
 	// ID is an ID that the adapter found elsewhere in the request, such as a
 	// webhook's delivery ID. If it is valid, it ranks above every header.
 	ID string
@@ -79,6 +82,10 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	}
 	if info.Method != "" {
 		h.request = 31*fingerprint(info.Method) + fingerprint(info.Target)
+	}
+
+	if info.Stream {
+		h.stream.Store(true)
 	}
 
 	kin := kinOf(s, from, h, &in, c)
@@ -139,7 +146,9 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 		h.record = p.newRecord(s, HopServer, info.Operation)
 		h.record.method, h.record.target = info.Method, info.Target
 	}
-	call.record = s.hop.record
+	if call.record = s.hop.record; info.Stream {
+		call.MarkStream()
+	}
 	if ownsSpan && span.IsRecording() && kin != parentRequest {
 		// This span began before the ID was settled, so no span processor could mark it.
 		span.SetAttributes(attribute.String(logattr.IDKey, s.id))
@@ -181,9 +190,10 @@ func kinOf(s, from *state, h *hop, in *inbound, c Carrier) kin {
 		if s.Err() == context.DeadlineExceeded && isSameRequest(from, h, in, c) {
 			return sameRequest
 		}
+	case outer.stream.Load() && !h.stream.Load() && !h.provisional: // it may carry anyone's requests, as h2c's does
 	case isSameRequest(from, h, in, c):
 		return sameRequest
-	case !outer.stream.Load() && !h.provisional: // a stream may carry anyone's requests, as h2c's does
+	case !outer.stream.Load() && !h.provisional:
 		return parentRequest
 	}
 	if span := spanContextOf(s.span); base || ended || from.lineage.traceparent.Names(span) {

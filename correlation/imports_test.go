@@ -25,7 +25,7 @@ func TestTheCorePackagesStayLight(t *testing.T) {
 	allowed := regexp.MustCompile(`^(github\.com/(corrid/corrid|google/uuid|oklog/ulid|matoous/go-nanoid|cespare/xxhash)` +
 		`|go\.opentelemetry\.io/otel/(trace|baggage|attribute|codes|internal|semconv))(/|$)`)
 	for _, path := range goList(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}",
-		".", "../httpmw", "../logctx", "../kafka", "../idgen", "../correlationtest", "../sqlcomment") {
+		"..", ".", "../httpmw", "../logctx", "../kafka", "../idgen", "../correlationtest", "../sqlcomment") {
 		if !allowed.MatchString(path) {
 			t.Errorf("the core packages depend on %s", path)
 		}
@@ -36,7 +36,7 @@ func TestTheCorePackagesStayLight(t *testing.T) {
 // outsider's must. The internal packages that they share hold no state of a
 // context's, so any other is refused here until someone has checked it.
 func TestAdaptersUseOnlyThePublicCore(t *testing.T) {
-	helpers := []string{"foreign", "headers", "httpcall", "logattr", "logopt", "peernet", "w3c"}
+	helpers := []string{"foreign", "framework", "headers", "httpcall", "httprule", "logattr", "logopt", "peernet", "w3c"}
 	for _, path := range goList(t, "-f", `{{join .Imports " "}}`, "../httpmw", "../ginmw", "../echomw", "../grpcmw",
 		"../kafka/...", "../amqp", "../logctx/...", "../otelbridge", "../internal/httpcall", "../internal/logopt") {
 		if name, internal := strings.CutPrefix(path, module+"internal/"); internal && !slices.Contains(helpers, name) {

@@ -72,7 +72,7 @@ func TestAContextDoesNotGrowInALoop(t *testing.T) {
 	for name, step := range map[string]func(context.Context, int) context.Context{
 		"Extract": func(ctx context.Context, _ int) context.Context { ctx, _ = p.Extract(ctx, message); return ctx },
 		"Start":   func(ctx context.Context, _ int) context.Context { return p.Start(ctx) },
-		"WithID":  func(ctx context.Context, i int) context.Context { return withID(ctx, t, fmt.Sprint(i)) },
+		"WithID":  func(ctx context.Context, i int) context.Context { return withID(ctx, t, fmt.Sprint("job-", i)) },
 		"WithFields": func(ctx context.Context, i int) context.Context {
 			return correlation.WithFields(ctx, slog.Int(fmt.Sprint(i%100), i))
 		},

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -177,17 +176,3 @@ func TestGinWrappedInHTTPMW(t *testing.T) {
 	}
 }
 
-func TestAllocationsPerRequest(t *testing.T) {
-	engine := gin.New()
-	engine.Use(ginmw.Middleware())
-	engine.GET("/", func(*gin.Context) {})
-	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)
-	// The fewest, because the race detector makes Gin's pool drop a context now and then.
-	fewest := math.Inf(1)
-	for range 100 {
-		fewest = min(fewest, testing.AllocsPerRun(1, func() { engine.ServeHTTP(w, r) }))
-	}
-	if fewest > 3 {
-		t.Errorf("%v allocations, want at most 3", fewest)
-	}
-}

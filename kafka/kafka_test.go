@@ -52,7 +52,7 @@ func TestOptions(t *testing.T) {
 		key  string
 	}{
 		{[]kafka.Option{nil, kafka.WithPropagator(nil)}, "Correlation-Id"},
-		{[]kafka.Option{kafka.WithPropagator(renamed), {}}, "X-Flow"},
+		{[]kafka.Option{kafka.WithPropagator(renamed), nil}, "X-Flow"},
 		{[]kafka.Option{kafka.WithPropagator(renamed), kafka.WithPropagator(nil)}, "Correlation-Id"},
 	} {
 		if got := kafka.Inject[header](ctx, nil, c.opts...); len(got) != 1 || got[0].Key != c.key {

@@ -68,7 +68,7 @@ func (x *Exchange) describeAbort(o *correlation.Outcome) {
 	o.ResponseBytes = a.written
 	switch {
 	case aborted && x.cancellation() == clientLeft: // as a reverse proxy does then
-		o.Status, o.Canceled = cmp.Or(x.status, statusClientClosed), true
+		x.left(o)
 	case o.Panic != nil && !aborted && httprule.WillRecover():
 		o.Status = cmp.Or(x.status, http.StatusInternalServerError)
 	case a.delivered():
@@ -93,8 +93,7 @@ func (x *Exchange) describeReturn(o *correlation.Outcome) {
 	default:
 		switch x.cancellation() {
 		case clientLeft:
-			o.Status, o.Canceled, o.Broken = cmp.Or(x.status, statusClientClosed), true, nil
-			if o.Err == nil {
+			if x.left(o); o.Err == nil {
 				o.Err = context.Canceled
 			}
 		case serverClosed:
@@ -132,6 +131,13 @@ func (x *Exchange) describeWrites(o *correlation.Outcome) {
 // errors have no exported value, and can come before the context is canceled.
 func isDisconnect(err error) bool {
 	return err != nil && (err.Error() == "client disconnected" || err.Error() == "http2: stream closed")
+}
+
+// left says that the client left. It saw the status only if that had gone out.
+func (x *Exchange) left(o *correlation.Outcome) {
+	if o.Status, o.Canceled, o.Broken = x.status, true, nil; !x.answer.begun() {
+		o.Status, o.ResponseBytes = statusClientClosed, 0
+	}
 }
 
 // broke says that the client saw a broken connection, after the status at best.

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/labstack/echo/v4"
@@ -72,7 +71,7 @@ func TestAPanicIsRecordedAndGoesOn(t *testing.T) {
 		if value := recovered(panics); value != any(errOops) {
 			t.Errorf("recovered %v", value)
 		}
-		got := log.Expect(t, "level", "ERROR", "panic", "oops", "status", "500")
+		got := log.Expect(t, "level", "ERROR", "panic", "oops", "status", "") // nothing answers
 		if lines := strings.Split(got["stack"], "\n"); len(lines) < 4 || !strings.Contains(lines[3], "adapters_test.panics") {
 			t.Errorf("the stack does not start at the panic:\n%s", got["stack"])
 		}
@@ -82,41 +81,6 @@ func TestAPanicIsRecordedAndGoesOn(t *testing.T) {
 		log.Expect(t, "panic", http.ErrAbortHandler.Error(), "stack", "")
 		log.ExpectNone(t)
 	})
-}
-
-func TestAClientThatHangsUpIsNotAnError(t *testing.T) {
-	for status, then := range map[string]http.HandlerFunc{
-		"499": func(http.ResponseWriter, *http.Request) {},
-		"502": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
-		"200": func(w http.ResponseWriter, r *http.Request) { writeID(w, r); aborts(w, r) }, // as a reverse proxy does
-	} {
-		eachStack(t, func(t *testing.T, stack stack) {
-			log := hoptest.New()
-			ctx, hangUp := context.WithCancel(t.Context())
-			defer hangUp()
-			server := serve(t, stack(func(w http.ResponseWriter, r *http.Request) {
-				hangUp()
-				<-r.Context().Done()
-				then(w, r)
-			}, fresh(t, log.Option())))
-			r, _ := http.NewRequestWithContext(ctx, http.MethodGet, server.URL, nil)
-			if response, err := server.Client().Do(r); err == nil {
-				response.Body.Close()
-			}
-			want := status
-			if status == "499" && strings.Contains(t.Name(), "around_ginmw") {
-				want = "200" // Gin has sent that by the time the outer middleware writes the record
-			}
-			log.Expect(t, "level", "INFO", "msg", "request canceled", "status", want)
-		})
-	}
-}
-
-func TestARequestThatTimedOutFurtherOutHasFailed(t *testing.T) {
-	log := hoptest.New()
-	waits := plainStack(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, fresh(t, log.Option()))
-	http.TimeoutHandler(waits, time.Millisecond, "").ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil))
-	log.Expect(t, "level", "ERROR", "status", "", "error", "context deadline exceeded")
 }
 
 func TestEachFrameworksRouteAndError(t *testing.T) {

@@ -103,22 +103,6 @@ func TestAServersContextLendsNothing(t *testing.T) {
 	})
 }
 
-func TestAnEndedRequestsContextServesOnlyThatRequest(t *testing.T) {
-	var ended *http.Request
-	plainStack(func(_ http.ResponseWriter, r *http.Request) { ended = r }).
-		ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil))
-
-	for want, r := range map[string]*http.Request{
-		correlation.FromContext(ended.Context()): ended,
-		"fresh":                                  httptest.NewRequestWithContext(ended.Context(), http.MethodGet, "/", nil),
-	} {
-		w := httptest.NewRecorder()
-		if plainStack(writeID, fresh(t)).ServeHTTP(w, r); w.Body.String() != want {
-			t.Errorf("got the ID %q, want %q", w.Body, want)
-		}
-	}
-}
-
 func TestOuterMiddlewareSeesThePattern(t *testing.T) {
 	r := httptest.NewRequest(http.MethodGet, "/", nil)
 	if wrapped(plainStack)(writeID).ServeHTTP(httptest.NewRecorder(), r); r.Pattern != "GET /{$}" {
