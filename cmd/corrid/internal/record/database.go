@@ -117,8 +117,6 @@ func roleInSlowLog(text string, previous func() string) (Role, bool) {
 // generalEntry matches an entry of their general log that has the time of the one before.
 var generalEntry = header(`\t\t *\d+ [A-Z][A-Za-z ]+\t`)
 
-var slowPair = regexp.MustCompile(`([\w@]+): +(\S+)`)
-
 // fromSlowLog reads an entry, whose message is its statement.
 func (p *Parser) fromSlowLog(first string, rest []string) (r Record, ok bool) {
 	if !strings.HasPrefix(first, slowTime) && !strings.HasPrefix(first, slowUser) {
@@ -132,9 +130,7 @@ func (p *Parser) fromSlowLog(first string, rest []string) (r Record, ok bool) {
 		} else if at, ok := strings.CutPrefix(line, "SET timestamp="); ok {
 			started = p.read(strings.TrimRight(at, "; "))
 		} else if strings.HasPrefix(line, "# ") && len(statement) == 0 {
-			for _, m := range slowPair.FindAllStringSubmatch(line, -1) {
-				r.Fields = append(r.Fields, Field{m[1], m[2]})
-			}
+			r.Fields = append(r.Fields, outerPairs(strings.Join(strings.Fields(line), " "))...)
 		} else if database, ok := strings.CutPrefix(line, "use "); ok && len(statement) == 0 {
 			r.Fields = append(r.Fields, Field{"database", strings.Trim(database, "`; ")})
 		} else {

@@ -39,6 +39,7 @@ var schemaUnits = []struct {
 	{"Traefik", "Duration", time.Nanosecond, []string{"downstreamstatus", "originduration"}},
 	{"Caddy", "duration", time.Second, []string{"requestproto", "requestremoteip", "respheaders"}},
 	{"Lograge", "duration", time.Millisecond, []string{"controller"}},
+	{"Logback's access log", "elapsed_time", time.Millisecond, []string{"requesteduri"}},
 	{"Echo", "latency", time.Nanosecond, []string{"latencyhuman"}},
 	{"Kong", "latencies.request", time.Millisecond, nil},
 	{"API Gateway", "responseLatency", time.Millisecond, []string{"routekey", "resourcepath", "integrationlatency"}},
@@ -57,8 +58,9 @@ func schemaUnit(field Field, r *Record) time.Duration {
 			return schema.unit
 		}
 	}
-	// nginx's own variable, in a format of the user's making, always has three decimals.
-	if whole := countDigits(field.Value); (field.Key == "request_time" || field.Key == "rt") && len(field.Value) == whole+len(".000") {
+	// nginx writes three decimals, under whatever key the user chose.
+	if len(field.Value) == countDigits(field.Value)+len(".000") && (Names(field.Key, "requesttime") || field.Key == "rt" ||
+		r.Value("bodybytessent", "upstreamaddr", "upstreamresponsetime", "upstreamstatus") != "") {
 		return time.Second
 	}
 	return 0

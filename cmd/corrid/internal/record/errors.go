@@ -18,6 +18,9 @@ func (rd *Reader) readError(r *Record, f *Facts) {
 	if rd.have>>KeyError != 0 {
 		f.Panic = rd.has(KeyPanic) && rd.value(KeyPanic) != "false"
 		text := rd.value(KeyError)
+		if rd.found[KeyError].vague && (!StatusFails(f.Status) || text == "via_upstream" || text == "response_sent_by_backend") {
+			text = "" // a proxy gives a reason for every answer
+		}
 		if f.Panic {
 			text = rd.value(KeyPanic)
 		}

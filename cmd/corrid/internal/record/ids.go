@@ -86,13 +86,16 @@ func consistsOf(text, alphabet string) bool { return strings.TrimLeft(text, alph
 func isHex(text string) bool { return consistsOf(text, digits+"abcdefABCDEF") }
 
 // wellFormed matches what can hardly be anything but an ID: a UUID, also as
-// OpenStack writes it, 32 hex digits, a ULID, a KSUID, an xid, and chi's.
+// OpenStack writes it, 32 hex digits, a ULID, a KSUID, an xid, and those of chi,
+// HAProxy and Apache.
 var wellFormed = header(`(?:(?:req-)?[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[[:xdigit:]]{32}|` +
-	`[0-7][0-9A-HJKMNP-TV-Z]{25}|[0-3][[:alnum:]]{26}|[c-e][0-9a-v]{18}[0g]|[\w.-]+/[[:alnum:]]{10}-\d{6,})$`)
+	`[0-7][0-9A-HJKMNP-TV-Z]{25}|[0-3][[:alnum:]]{26}|[c-e][0-9a-v]{18}[0g]|[\w.-]+/[[:alnum:]]{10}-\d{6,}|` +
+	`[0-9A-F]{8}:[0-9A-F:_]{20,}|[\w@-]{19}(?:[\w@-]{3})?AA[\w@-]{3})$`)
 
 func isWellFormed(word string) bool {
 	const shortest, longest = 19, 128
-	return shortest <= len(word) && len(word) <= longest && strings.ContainsAny(word, digits) && wellFormed.MatchString(word) && !idtext.IsPlaceholder(word)
+	return shortest <= len(word) && len(word) <= longest && (strings.ContainsAny(word, digits) || strings.Contains(word, "AA")) &&
+		wellFormed.MatchString(word) && !idtext.IsPlaceholder(word)
 }
 
 // suggestID takes word if it is a well-formed ID, or a trace ID with its span's
@@ -128,7 +131,15 @@ func (rd *Reader) readTags(text string, inside bool) {
 		var room [mostWords]word
 		words := append(splitWords(room[:0:mostWords-1], text), word{})
 		for i, w := range words[:len(words)-1] {
-			rd.suggestID(w.text, words[i+1].text)
+			label := ""
+			if at := strings.IndexAny(w.text, ":="); at > 0 && !isHex(w.text[:at]) && w.text[:at] != "Root" {
+				label, w.text = w.text[:at], w.text[at+1:]
+			} else if i > 0 && len(words[i+1].text) != shortest { // which a span's ID is
+				label = words[i-1].label()
+			}
+			if label == "" || strings.HasPrefix(w.text, "req-") || KeyIs(label, "req") || KeyIs(label, "request") || usualFact(label).meaning.NamesRequest() {
+				rd.suggestID(w.text, words[i+1].text)
+			}
 		}
 		return
 	}

@@ -30,19 +30,16 @@ const (
 
 // layouts are tried in order, so the more particular come first.
 var layouts = []layout{
-	{"ingress-nginx", []string{"] ["}, regexp.MustCompile(combined +
-		` \d+ (?P<duration_s>[\d.]+) \[(?P<upstream>[^\]]*)\] \[[^\]]*\] (?:.* (?:\d{3}|-) (?P<request_id>\S+)$)?`)},
+	{"ingress-nginx", []string{"] "}, regexp.MustCompile(combined +
+		` \d+ (?P<duration_s>[\d.]+) \[(?P<upstream>[^\]]*)\] (?:.* (?:\d{3}|-) (?P<request_id>\S+)$)?`)},
 	{"Envoy, Istio", []string{`] "`}, regexp.MustCompile(`\[(?P<start>\d{4}-[^\]]+)\] "[^"]*" (?P<status>\d+) (?P<response_flags>\S+) ` +
-		`(?:\S+ \S+ "[^"]*" |"[^"]*" "[^"]*" )?\d+ \d+ (?P<duration_ms>\d+) \S+ "[^"]*" ` + quotedColumn + ` "(?P<request_id>[^"]*)"`)},
+		`(?:(?P<response_code_details>\S+) \S+ "[^"]*" |"[^"]*" "[^"]*" )?\d+ \d+ (?P<duration_ms>\d+) \S+ "[^"]*" ` + quotedColumn + ` "(?P<request_id>[^"]*)"`)},
 	{"AWS's load balancers", []string{"Z "}, regexp.MustCompile(`(?P<end>\S+Z) \S+ \S+:\d+ (?P<target>\S+) ` +
 		`(?P<duration_s>[\d.-]+) (?P<duration_s>[\d.-]+) (?P<duration_s>[\d.-]+) (?P<status>\d{3}|-) \S+ \d+ \d+ "[^"]*" ` +
 		`(?:` + quotedColumn + ` \S+ \S+ \S+ "(?P<trace_id>[^"]*)"(?: "[^"]*" "[^"]*" \S+ (?P<start>\S+Z))?)?`)},
 	{"HAProxy", []string{"/0 ", "--"}, regexp.MustCompile(`\[(?P<start>\d\d/[^\]]+)\] \S+ (?P<backend>\S+/\S+) ` +
 		`(?:-?\d+/){4}\+?(?P<duration_ms>\d+) (?P<status>-?\d+) \S+ \S+ \S+ (?P<termination_state>\S{4}) `)},
 	{"Traefik", []string{"ms"}, regexp.MustCompile(`\[(?P<start>[^\]]+)\] "[^"]*` + combined + ` \d+ "(?P<router>[^"]*)" "[^"]*" \d+ms`)},
-	{"OpenStack", []string{" len: "}, regexp.MustCompile(` len: \d+ (?:microversion: \S+ )?time: (?P<duration_s>[\d.]+)`)},
-	{"nginx with $request_time", []string{`" `}, regexp.MustCompile(combined + `(?: "[^"]*"| [\w-]{16,})* "?(?P<duration_s>\d+\.\d{3})(?:[" ]|$)`)},
-	{"Rack", []string{`" `}, regexp.MustCompile(` HTTP/[\d.]+" \d{3} \S+ (?P<duration_s>\d+\.\d{4})$`)},
 }
 
 // readColumns gives r the columns of text, if that is in a known layout or the user's.

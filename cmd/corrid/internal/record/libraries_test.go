@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-logfmt/logfmt"
 	"github.com/tidwall/gjson"
 )
 
@@ -51,6 +52,25 @@ func FuzzCommonTime(f *testing.F) {
 			if want, wantLength := cutAnyTime(text); !slices.Equal(got, want) || length != wantLength {
 				t.Errorf("got %q to %d, want %q to %d", got, length, want, wantLength)
 			}
+		}
+	})
+}
+
+func FuzzLogfmt(f *testing.F) {
+	f.Add("paid", `a "b" \ c=d`)
+	f.Add("", "é\n\t\x01\x7f'(,;")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		line, err := logfmt.MarshalKeyvals("msg", a, "@b.c", b)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want Fields
+		pairs := logfmt.NewDecoderSize(strings.NewReader(string(line)), len(line)+1)
+		for pairs.ScanRecord(); pairs.ScanKeyval(); {
+			want = append(want, Field{string(pairs.Key()), string(pairs.Value())})
+		}
+		if got := logfmtFields(string(line)); !slices.Equal(got, want) {
+			t.Errorf("%s is %q, want %q", line, got, want)
 		}
 	})
 }

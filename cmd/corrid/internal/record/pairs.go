@@ -2,6 +2,7 @@ package record
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,7 +39,7 @@ func pairAt(text string, at int) (Pair, bool) {
 	spaced := len(before) < at
 	keyEnd := len(strings.TrimRight(before, `"'\`))
 	keyStart := keyEnd
-	for keyStart > 0 && isWordOr(text[keyStart-1], "-.") {
+	for keyStart > 0 && isWordOr(text[keyStart-1], "-.@") {
 		keyStart--
 	}
 	if keyStart == keyEnd || isDigit(text[keyStart]) {
@@ -97,3 +98,54 @@ func cutValue(text string) (value string, length int) {
 func isWordOr(b byte, others string) bool {
 	return isLetter(b) || isDigit(b) || b == '_' || strings.IndexByte(others, b) >= 0
 }
+
+// outerPairs returns the pairs in text that are not inside the value of another.
+func outerPairs(text string) (fields Fields) {
+	end := 0
+	for pair := range Pairs(text[:min(len(text), textReach)]) {
+		if pair.Start >= end {
+			fields, end = append(fields, pair.Field), pair.End
+		}
+	}
+	return fields
+}
+
+// logfmtFields returns the pairs in text, or nil unless it starts with a pair and
+// is mostly pairs. There only a space ends a bare value. Real loggers write what
+// a strict decoder refuses, such as a bare value that holds "=".
+func logfmtFields(text string) Fields {
+	if i := strings.IndexAny(text, `= "[`); i <= 0 || text[i] != '=' || text[0] == '{' {
+		return nil
+	}
+	text, _, _ = strings.Cut(text, "\n")
+	fields, bare := make(Fields, 0, 12), 0
+	for ; text != ""; text = text[skipSpace(text, 0):] {
+		end := 0
+		for end < len(text) && text[end] > ' ' && text[end] != '=' && text[end] != '"' {
+			end++
+		}
+		f := Field{Key: text[:end]}
+		switch text = text[end:]; {
+		case end == 0 || strings.HasPrefix(text, `"`):
+			return nil
+		case strings.HasPrefix(text, `="`):
+			f.Value, end = cutValue(text[1:])
+			text = text[1+end:]
+		case strings.HasPrefix(text, "="):
+			for end = 1; end < len(text) && text[end] > ' '; {
+				end++
+			}
+			f.Value, text = text[1:end], text[end:]
+		default:
+			bare++
+		}
+		fields = append(fields, f)
+	}
+	if bare > len(fields)/2 {
+		return nil
+	}
+	return fields
+}
+
+// isLogfmt reports whether text is pairs, of which one is a part of a record.
+func isLogfmt(text string) bool { return slices.ContainsFunc(logfmtFields(text), Field.isPart) }

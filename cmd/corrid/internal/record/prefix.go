@@ -98,7 +98,7 @@ func (p *Parser) fromPrefix(prefix string) (r Record) {
 			break
 		}
 		if labels := labelSet.FindString(rest); labels != "" {
-			r.Fields, rest = append(r.Fields, syslogData(strings.NewReplacer("{", " ", `",`, `" `).Replace(labels))...), rest[len(labels):]
+			r.Fields, rest = append(r.Fields, outerPairs(labels)...), rest[len(labels):]
 			continue
 		}
 		word := rest[:strings.IndexAny(rest+" ", " \t|")]

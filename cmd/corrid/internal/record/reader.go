@@ -133,10 +133,14 @@ func (rd *Reader) named() bool {
 // readText finds what the fields lack in the message and, for an ID, further in.
 func (rd *Reader) readText(r *Record, f *Facts) {
 	message := r.Message[:min(len(r.Message), textReach)]
-	// A record that is JSON with an ID has its fields apart, and its message may mention anything.
-	apart := rd.named() || rd.has(KeyTraceID) && isJSON(r.Raw)
-	if !apart || rd.Keys.ID != "" && !rd.has(KeyGivenID) {
-		rd.readPairs(r, f, message, !apart)
+	// The message of a record that has an ID in a field may mention any other. In
+	// JSON that goes for all facts, unless the message is a list of them.
+	inJSON := isJSON(r.Raw)
+	apart := rd.named() || rd.has(KeyTraceID) && inJSON
+	ids := !apart || rd.Keys.ID != "" && !rd.has(KeyGivenID)
+	others := !apart || !rd.has(KeyKind) && !rd.has(KeyStatus) && (!inJSON || strings.Count(message, "=") > 2)
+	if ids || others {
+		rd.readPairs(r, f, message, ids, others)
 	}
 	if !rd.named() {
 		rd.readTags(message, false)
@@ -151,32 +155,35 @@ func (rd *Reader) readText(r *Record, f *Facts) {
 		return
 	}
 	for _, field := range r.Fields { // as in the comment of a logged SQL statement
-		rd.readPairs(r, f, field.Value, false)
+		rd.readPairs(r, f, field.Value, true, false)
 	}
 	for _, line := range r.Detail {
-		rd.readPairs(r, f, line, false)
+		rd.readPairs(r, f, line, true, false)
 	}
 }
 
-// readPairs takes the IDs that text names and, with all, its other key=value facts.
-func (rd *Reader) readPairs(r *Record, f *Facts, text string, all bool) {
+// readPairs takes the IDs that text names, or its other facts, or both.
+func (rd *Reader) readPairs(r *Record, f *Facts, text string, ids, others bool) {
 	if len(text) < len("id=1") {
 		return
 	}
 	for pair := range Pairs(text[:min(len(text), textReach)]) {
 		rule := rd.rule(pair.Key)
-		isID := rule.meaning.IsID() && !rule.vague
-		if isID {
-			pair.Value = unescaped(pair.Value)
-		}
 		// Prose has colons too, and a URL's query is no field.
-		isField := (!pair.Colon || pair.Start > 0 && text[pair.Start] == '"' || rule.rank == 0) && (pair.Start == 0 || text[pair.Start-1] != '?' && text[pair.Start-1] != '&')
-		if rule.meaning == KeyDuration && all {
+		isField := (!pair.Colon || text[pair.Start] == '"' || rule.rank == 0) && (pair.Start == 0 || text[pair.Start-1] != '?' && text[pair.Start-1] != '&')
+		switch m := rule.meaning; {
+		case m.IsID():
+			pair.Value, isField = unescaped(pair.Value), ids && (!rule.vague || others && isField && isWellFormed(pair.Value))
+		case m == NoMeaning || !others:
+			continue
+		case m == KeyDuration:
 			if _, length := cutDuration(text[pair.ValueStart:]); length > 0 { // the unit may come after a space
 				pair.Value, isField = text[pair.ValueStart:pair.ValueStart+length], true
 			}
+		case pair.Colon && (m == KeyMethod && isMethod(pair.Value) || (m == KeyPath || m == KeyStatus) && rd.has(KeyMethod)):
+			isField = true
 		}
-		if isID || all && isField && rule.meaning > KeyParentSpanID {
+		if isField {
 			rd.offer(r, f, rule, pair.Field, rule.meaning == KeyCaller) // a logger puts its own caller first
 		}
 	}
@@ -211,6 +218,11 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 	rd.readStatus(f, rpc)
 	if f.Kind != "" || f.Running {
 		return
+	}
+	if f.Timed && (strings.HasPrefix(r.Message, "REPORT RequestId: ") || r.Fields.Get("type") == "platform.report") { // Lambda's end of an invocation
+		if f.Access = true; r.Value("status") != "success" {
+			rd.suggest(KeyError, r.Value("status"))
+		}
 	}
 	timed := f.Timed || f.Unitless != ""
 	if f.Access = f.Access || f.Status != "" && (timed || f.HasWork() && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {

@@ -119,11 +119,6 @@ func (r *Record) readDetail(text string) {
 	// the brackets, and later versions after them.
 	if i := slices.IndexFunc(r.Detail, func(line string) bool { return strings.HasPrefix(line, "goroutine ") }); i >= 0 {
 		_, labels, _ := strings.Cut(r.Detail[i], "{")
-		end := 0
-		for pair := range Pairs(labels[:min(len(labels), textReach)]) {
-			if pair.Start >= end {
-				r.Fields, end = append(r.Fields, pair.Field), pair.End
-			}
-		}
+		r.Fields = append(r.Fields, outerPairs(labels)...)
 	}
 }

@@ -36,7 +36,7 @@ var textFormats = []textFormat{
 		`(?:-|(?P<data>(?:\[(?:[^\]\\]|\\.)*\])+))? ?\x{feff}?`)},
 	{"syslog 3164", ":", header(`(?:<(?P<priority>\d+)>)?(?P<time>(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\d+ (?:\d{4} )?[\d:.]+(?: \d{4})?|[A-Z][a-z]{2} [\d-]{10} [\d:.]+ [A-Z\d+-]+|\d\S+T\S+[+-]\d\d:?\d\d) ` +
 		`(?P<host>[\w.:-]+) (?P<service>[^\s:\[]+)(?:\[(?P<pid>\d+)\])?:(?: |$)`)},
-	{"nginx, Apache", "] ", header(`(?P<client>\S+(?:,? \S+)??) - (?P<user>\S+) \[(?P<time>\d[^\]]+)\] `)},
+	{"nginx, Apache", "] ", header(`(?:(?P<tags>\S*[^,\s]) )??(?P<client>\S+(?:, \S+)*) - (?P<user>\S+) \[(?P<time>\d[^\]]+)\] `)},
 	{"Ruby", " -- ", header(`[DIWEF], \[(?P<time>\S+) #(?P<pid>\d+)\] +(?P<level>[A-Z]+) -- (?P<service>[^\s:]*): `)},
 	{"Unix time first", "1", header(`\[?(?P<time>1\d{9}(?:\.\d+|(?:\d{3}){0,3}))\]?[ \t]`)},
 	{"time first: Go log, Python, Envoy", "", header(`(?:<(?P<priority>\d+)>)?["\[]?(?P<time>)`)},
@@ -105,8 +105,8 @@ func (p *Parser) fromHeader(parts Fields) Record {
 			} else if part.Value != r.Service {
 				r.Fields = append(r.Fields, Field{"correlation_id", part.Value})
 			}
-		case "data":
-			r.Fields = append(r.Fields, syslogData(part.Value)...)
+		case "data": // RFC 5424, section 6.3
+			r.Fields = append(r.Fields, outerPairs(strings.ReplaceAll(part.Value, `\]`, "]"))...)
 		default:
 			r.Fields = append(r.Fields, part)
 		}
@@ -114,20 +114,7 @@ func (p *Parser) fromHeader(parts Fields) Record {
 	return r
 }
 
-var (
-	severalDigits  = regexp.MustCompile(`\d.*\d.*\d`)
-	syslogParam    = regexp.MustCompile(`([^\s="\]]+)="((?:[^"\\]|\\.)*)"`)
-	syslogUnescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\]`, `]`)
-)
-
-// syslogData reads the structured data of RFC 5424, section 6.3.
-func syslogData(data string) Fields {
-	var fields Fields
-	for _, m := range syslogParam.FindAllStringSubmatch(data, -1) {
-		fields = append(fields, Field{m[1], syslogUnescape.Replace(m[2])})
-	}
-	return fields
-}
+var severalDigits = regexp.MustCompile(`\d.*\d.*\d`)
 
 // clockOnly matches a header that has a time of day but no date.
 var clockOnly = header(`\[?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?|[AP]M)\]?[ \t]`)

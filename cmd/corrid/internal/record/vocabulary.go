@@ -94,8 +94,8 @@ var vocabulary = []struct {
 
 	{keyRule{meaning: KeyCorrelationID}, "correlationid xcorrelationid httpxcorrelationid requestcorrelationid requestxcorrelationid corrid"},
 	{keyRule{meaning: KeyRequestID}, `requestid xrequestid reqid httpxrequestid httprequestid requestxrequestid
-		awsrequestid functionrequestid @requestid xamznrequestid xedgerequestid`},
-	{keyRule{meaning: KeyRequestID, vague: true}, "id uniqueid"},
+		awsrequestid functionrequestid @requestid xamznrequestid xedgerequestid requestuuid rayid auditid`},
+	{keyRule{meaning: KeyRequestID, vague: true}, "id uniqueid rid cid"},
 	{keyRule{meaning: KeyTraceID}, "traceid @tr traceparent ddtraceid oteltraceid xb3traceid logginggoogleapiscom/trace xamzntraceid xraytraceid"},
 	{keyRule{meaning: KeyTraceID, vague: true}, "trace"},
 	{keyRule{meaning: KeyHopID}, "hopid"},
@@ -109,19 +109,22 @@ var vocabulary = []struct {
 	{keyRule{meaning: KeyCaller}, "caller"},
 	{keyRule{meaning: KeyStream}, "stream"},
 	{keyRule{meaning: KeySide}, "spankind grpccomponent @sk direction sourcecontext category"},
-	{keyRule{meaning: KeyMethod}, "method httpmethod requestmethod reqmethod grpcmethod rpcmethod fullmethod grpcfullmethod csmethod verb"},
-	{keyRule{meaning: KeyPath}, "route httproute path httppath urlpath requestpath reqpath uri requesturi csuristem url requesturl requrl urloriginal originalurl urlfull httptarget endpoint"},
-	{keyRule{meaning: KeyRequestLine}, "request requestline httprequest"},
+	{keyRule{meaning: KeyMethod}, `method httpmethod requestmethod reqmethod grpcmethod rpcmethod fullmethod grpcfullmethod procedure
+		csmethod clientrequestmethod verb`},
+	{keyRule{meaning: KeyPath}, `route httproute path httppath urlpath requestpath reqpath uri requesturi requesteduri clientrequesturi
+		csuristem url httpurl requesturl requrl urloriginal originalurl urlfull httptarget resourcepath endpoint`},
+	{keyRule{meaning: KeyRequestLine}, "request requestline httprequest routekey"},
 	{keyRule{meaning: KeyRPCService}, "grpcservice rpcservice"},
 	{keyRule{meaning: KeyStatus}, `status statuscode httpstatus httpstatuscode httpcode responsecode responsestatus responsestatuscode
 		respstatus resstatus downstreamstatus elbstatuscode scstatus edgeresponsestatus`},
-	{keyRule{meaning: KeyStatus, vague: true}, "code resultcode response"},
+	{keyRule{meaning: KeyStatus, vague: true}, "code resultcode response resp"},
 	{keyRule{meaning: KeyGRPCStatus}, "grpcstatus grpccode grpcstatuscode rpcgrpcstatuscode rpcresponsestatuscode"},
 	{keyRule{meaning: KeyDuration}, `duration requestduration requesttime responsetime elapsed elapsedtime latency took timetaken
 		reqtime resptime restime responseduration responselatency requestlatency latenciesrequest totaltime totalduration
 		httpduration httplatency grpcduration grpctime processingtime processtime executiontime timeelapsed dur rt`},
 	{keyRule{meaning: KeyDuration, vague: true}, "time service cost"},
 	{keyRule{meaning: KeyError}, "error err errormessage errmessage errormsg errmsg exceptionmessage thrownmessage grpcerror exception exc"},
+	{keyRule{meaning: KeyError, vague: true}, "responsecodedetails errorreason desc reason statusdetails"},
 	{keyRule{meaning: KeyErrorType}, "errortype errtype exceptiontype exctype errorkind errorclass exceptionclass errorname errname thrownname"},
 	{keyRule{meaning: KeyStack}, "@x excinfo exctext traceback stacktrace errorstacktrace exceptionstacktrace errorstack errstack stack"},
 	{keyRule{meaning: KeyPanic}, "panic"},
@@ -131,7 +134,7 @@ var vocabulary = []struct {
 // namespaces are the objects in which a key means what it does outside. The
 // status in http.response.status is the request's, and that in user.status is not.
 var namespaces = strings.Fields(`http httprequest httpresponse req request res resp response event attributes fields properties
-	state jsonpayload payload context ctx extra data meta metadata metrics record mdc labels span log @fields`)
+	state jsonpayload payload context ctx extra data meta metadata metrics record mdc labels span log @fields json nginx apache access accesslog urldetails`)
 
 // A ruleSet holds rules by key.
 type ruleSet map[string]keyRule
