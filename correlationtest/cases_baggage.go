@@ -36,20 +36,17 @@ func (s suite) baggage(t *testing.T) {
 	equal(t, "sent on", sorted(svc.send(t, r.Context, "baggage", "own=1").only(t, "baggage")), "own=1,private=1,tenant=a%20b;p=1")
 
 	const signed = "z=1, private=1;q ,m=%41"
-	equal(t, "a caller's own baggage", svc.send(t, withID(t, "A"), "baggage", signed).only(t, "baggage"), signed)
+	equal(t, "a caller's own baggage", svc.send(t, Context(t, "A"), "baggage", signed).only(t, "baggage"), signed)
 	equal(t, "a caller's own baggage, added to", svc.send(t, r.Context, "baggage", "z=1,private=1,m=%41").only(t, "baggage"), "z=1,private=1,m=%41,tenant=a%20b;p=1")
 
 	// Two members, because older versions of OpenTelemetry refuse one of over 4096 bytes.
-	largest := "a=" + strings.Repeat("v", 3998) + ",b=" + strings.Repeat("v", 3997)
+	largest := "a=" + strings.Repeat("v", 4094) + ",b=" + strings.Repeat("v", 4093)
 	for _, list := range []string{members(64), largest} {
 		r := svc.deliver(t, "baggage", list)
 		equal(t, "sent on", sorted(svc.send(t, r.Context).only(t, "baggage")), sorted(list))
 	}
-	tooLongToSend := svc.deliver(t, "baggage", largest+"v")
-	equal(t, "the context's baggage", sorted(baggage.FromContext(tooLongToSend.Context).String()), largest+"v")
-	svc.send(t, tooLongToSend.Context).has(t, "baggage")
 
-	for _, list := range []string{members(65), largest + ",c=" + strings.Repeat("v", 190), "tenant=acme,broken", "tenant=acme,a b=1"} {
+	for _, list := range []string{members(65), largest + "v", "tenant=acme,broken", "tenant=acme,a b=1"} {
 		r := svc.deliver(t, "baggage", list)
 		r.told(t, correlation.EventDropped, correlation.ReasonMalformed)
 		equal(t, "the listed key", r.log["tenant"], "")
@@ -61,7 +58,7 @@ func (s suite) baggage(t *testing.T) {
 func (s suite) idInBaggage(t *testing.T) {
 	svc := s.service(t, correlation.WithIDInBaggage())
 	for _, id := range []string{"order-1", "-_.:/+=@|~{}"} {
-		sent := svc.send(t, withID(t, id)).only(t, "baggage")
+		sent := svc.send(t, Context(t, id)).only(t, "baggage")
 		// The service in between forwards only the W3C headers.
 		equal(t, "the ID", svc.deliver(t, "baggage", sent, "traceparent", traceparent).id, id)
 	}

@@ -25,7 +25,7 @@ func (s suite) roundTrip(t *testing.T) {
 		"|4bf92f35.a1b2_c3.", "0HN4B7:00000001", "1234/Oldwood/192.168.1.1", "-_.:/+=@|~{}", "7",
 		strings.Repeat("x", 255),
 	} {
-		first := svc.send(t, withID(t, id))
+		first := svc.send(t, Context(t, id))
 		second := svc.send(t, first.Context)
 		for _, r := range []result{first, second} {
 			equal(t, "the ID", r.id, id)
@@ -107,7 +107,7 @@ func (s suite) inboundOrder(t *testing.T) {
 
 func (s suite) headerNames(t *testing.T) {
 	svc := s.service(t, correlation.WithHeader("X-Flow_ID"), correlation.WithExtraHeaders("X-Request-Id", "x-legacy"))
-	r := svc.send(t, withID(t, "order-1"), "x-request-id", "stale")
+	r := svc.send(t, Context(t, "order-1"), "x-request-id", "stale")
 	equal(t, "the ID", r.id, "order-1")
 	r.has(t, idHeader)
 	for _, name := range []string{"X-Flow_ID", "X-Request-Id", "x-legacy"} {
@@ -213,7 +213,7 @@ func (s suite) baseIsNotInherited(t *testing.T) {
 
 func (s suite) ownHeaders(t *testing.T) {
 	svc := s.service(t)
-	r := svc.send(t, withID(t, "new"), "Authorization", "Bearer x", "correlation-id", "old", "X-Tag", "a", "X-Tag", "b", idHeader, "old")
+	r := svc.send(t, Context(t, "new"), "Authorization", "Bearer x", "correlation-id", "old", "X-Tag", "a", "X-Tag", "b", idHeader, "old")
 	r.has(t, "Authorization", "Bearer x")
 	if s.SingleValued {
 		r.has(t, "X-Tag", "a,b")
@@ -255,7 +255,7 @@ func (s suite) concurrent(t *testing.T) {
 	var sends sync.WaitGroup
 	for i := range senders {
 		id := fmt.Sprint("order-", i)
-		ctx := withID(t, id)
+		ctx := Context(t, id)
 		sends.Add(1)
 		go func() {
 			defer sends.Done()

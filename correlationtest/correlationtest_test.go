@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/corrid/corrid/correlation"
@@ -53,6 +56,44 @@ type countsFailures struct {
 }
 
 func (c *countsFailures) Errorf(string, ...any) { c.n++ }
+
+// placesFailures finds the function that a failure is reported in, as package testing does.
+type placesFailures struct {
+	testing.TB
+	helpers map[string]bool
+	places  []string
+}
+
+func callers() *runtime.Frames {
+	stack := make([]uintptr, 16)
+	return runtime.CallersFrames(stack[:runtime.Callers(3, stack)])
+}
+
+func (p *placesFailures) Helper() {
+	frame, _ := callers().Next()
+	p.helpers[frame.Function] = true
+}
+
+func (p *placesFailures) Errorf(string, ...any) {
+	frames := callers()
+	frame, _ := frames.Next()
+	for p.helpers[frame.Function] {
+		frame, _ = frames.Next()
+	}
+	p.places = append(p.places, filepath.Base(frame.File))
+}
+
+func TestTheRecorderReportsItsCallersLine(t *testing.T) {
+	var recorder correlationtest.Recorder
+	failures := &placesFailures{TB: t, helpers: map[string]bool{}}
+	recorder.Logger().InfoContext(correlationtest.Context(t, "order-1"), "right")
+	recorder.Logger().InfoContext(correlationtest.Context(t, "order-2"), "wrong")
+	recorder.Sent("a message", correlation.MapCarrier{})
+	recorder.Check(failures, "order-1")
+	if want := []string{"correlationtest_test.go", "correlationtest_test.go"}; !slices.Equal(failures.places, want) {
+		t.Errorf("the failures are in %q, want %q", failures.places, want)
+	}
+}
 
 func TestTheRecorderFailsOnlyWhatLacksTheID(t *testing.T) {
 	var recorder correlationtest.Recorder

@@ -2,6 +2,7 @@
 //
 // To check an application, give a [Recorder] to its logger and HTTP client. It
 // then tells whether every log record and outbound call had the request's ID.
+// [Context] gives a test a context with an ID of its choice.
 //
 // To check an adapter of your own, run the suite that corrid's own must pass:
 //

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/correlationtest"
 	"github.com/corrid/corrid/httpmw"
 )
@@ -16,6 +17,15 @@ type printsFailures struct{ testing.TB }
 
 func (printsFailures) Helper()                           {}
 func (printsFailures) Errorf(format string, args ...any) { fmt.Printf(format+"\n", args...) }
+
+func (printsFailures) Context() context.Context { return context.Background() }
+
+func ExampleContext() {
+	t := printsFailures{}
+	ctx := correlationtest.Context(t, "order-1")
+	fmt.Println(correlation.FromContext(ctx))
+	// Output: order-1
+}
 
 func ExampleRecorder() {
 	var recorder correlationtest.Recorder

@@ -39,8 +39,8 @@ func TestLogger(t *testing.T, newLogger func(w io.Writer) (log func(ctx context.
 	}
 
 	t.Run("EachRecordHasItsOwnID", func(t *testing.T) {
-		logs(t, withID(t, "A"), `{"correlation_id":"A"}`)
-		logs(t, withID(t, "-_.:/+=@|~{}"), `{"correlation_id":"-_.:/+=@|~{}"}`)
+		logs(t, Context(t, "A"), `{"correlation_id":"A"}`)
+		logs(t, Context(t, "-_.:/+=@|~{}"), `{"correlation_id":"-_.:/+=@|~{}"}`)
 		logs(t, t.Context(), `{}`)
 	})
 	t.Run("FieldsWithoutAnID", func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestLogger(t *testing.T, newLogger func(w io.Writer) (log func(ctx context.
 		logs(t, ctx, fmt.Sprintf(`{"correlation_id":"A","trace_id":%q,"hop_id":%q,"causation_id":"c","tenant":"acme"}`, traceID, sent["Causation-Id"]))
 	})
 	t.Run("EveryKindOfField", func(t *testing.T) {
-		ctx := correlation.WithFields(withID(t, "A"),
+		ctx := correlation.WithFields(Context(t, "A"),
 			slog.String("correlation_id", "mine"), slog.Bool("ok", true), slog.Float64("f", 0.5), slog.Any("err", errors.New("failed")),
 			slog.Any("list", []string{"x"}), slog.Any("card", redacted{}), slog.Group("empty"),
 			slog.Group("g", "pin", redacted{}, "err", errors.New("inner"), slog.Group("", "u", uint64(2))))

@@ -81,7 +81,8 @@ func (r *Recorder) Check(tb testing.TB, id string) {
 	}
 	key := regexp.QuoteMeta(cmp.Or(r.IDKey, logattr.IDKey))
 	hasID := regexp.MustCompile(`(^|["\s])` + key + `("\s*:\s*|=)"?` + regexp.QuoteMeta(id) + `("|\s|$)`)
-	for line := range strings.Lines(r.log.String()) {
+	// The body of a loop over an iterator is a function of its own, which Helper does not cover.
+	for _, line := range slices.Collect(strings.Lines(r.log.String())) {
 		if line = strings.TrimSpace(line); line != "" && !hasID.MatchString(line) {
 			tb.Errorf("correlationtest: a record lacks the ID %s: %s", id, line)
 		}

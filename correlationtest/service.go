@@ -166,12 +166,6 @@ func propagator(t *testing.T, opts ...correlation.Option) *correlation.Propagato
 	return p
 }
 
-func withID(t *testing.T, id string) context.Context {
-	ctx, err := correlation.WithID(t.Context(), id)
-	check(t, err)
-	return ctx
-}
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -11,9 +11,6 @@ import (
 const (
 	maxBaggageMembers = 64
 	maxBaggageBytes   = 8192
-
-	// nginx and Apache refuse a header line of 8 kB, its name included.
-	maxBaggageSent = 8000
 )
 
 // ParseBaggage reads the values of repeated baggage headers, whole or not at all.
@@ -51,7 +48,7 @@ func AddBaggage(values []string, bag baggage.Baggage) string {
 		}
 	}
 	slices.Sort(added)
-	if list := strings.Join(append(kept, added...), ","); len(list) <= maxBaggageSent && baggageFits(list) {
+	if list := strings.Join(append(kept, added...), ","); baggageFits(list) {
 		return list
 	}
 	return unchanged

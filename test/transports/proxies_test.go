@@ -114,7 +114,8 @@ func TestThroughGRPCGateway(t *testing.T) {
 	}
 }
 
-// nginx answers 400 to a header line of over 8 kB, though W3C allows these.
+// nginx answers 400 to a header line of over 8 kB, its name included. So tracestate is
+// trimmed. Baggage may not be, and the manual gives the most that gets through.
 func TestLongTraceHeadersGetThroughNginx(t *testing.T) {
 	t.Parallel()
 	nginx := servers.Nginx(t, "location / { return 204; }")
@@ -123,12 +124,12 @@ func TestLongTraceHeadersGetThroughNginx(t *testing.T) {
 	for i := range 32 {
 		state = append(state, fmt.Sprintf("vendor%02d=%s", i, strings.Repeat("v", 256)))
 	}
-	for _, size := range []int{8000, 8192} {
+	for size, want := range map[int]int{8181: http.StatusNoContent, 8182: http.StatusBadRequest} {
 		ctx, _ := p.Extract(t.Context(), correlation.MapCarrier{
 			"traceparent": traceparent, "tracestate": strings.Join(state, ","),
 			"baggage": "a=" + strings.Repeat("v", 4094) + ",b=" + strings.Repeat("v", size-4099),
 		})
 		code, _ := get(t, ctx, httpmw.Transport(nil, httpmw.WithPropagator(p)), nginx.URL, nil)
-		equal(t, fmt.Sprint("the status with baggage of ", size), code, http.StatusNoContent)
+		equal(t, fmt.Sprint("the status with baggage of ", size), code, want)
 	}
 }
