@@ -40,7 +40,7 @@ func (*stub) Close() error          { return nil }
 func (s *stub) QueryContext(_ context.Context, query string, _ []driver.NamedValue) (driver.Rows, error) {
 	switch {
 	case strings.HasPrefix(query, "INSERT"):
-		return row{s.key.Add(1), nil}, nil
+		return row{s.key.Add(1), nil, "on"}, nil
 	case strings.Contains(query, "max(id)"):
 		return row{s.key.Load()}, nil
 	}

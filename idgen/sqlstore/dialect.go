@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
 )
 
 // A dialect is all that differs between the databases.
@@ -28,7 +29,8 @@ type dialect struct {
 
 	// write runs a statement that yields a number, and returns that once the
 	// change is committed. It fails with sql.ErrNoRows if nothing changed.
-	write func(ctx context.Context, pool *sql.DB, statement string, args ...any) (int64, error)
+	// Unless db is trusted, it fails if a crash could undo the commit.
+	write func(ctx context.Context, db *DB, statement string, args ...any) (int64, error)
 	// query scans one row, and leaves no transaction open.
 	query func(ctx context.Context, pool *sql.DB, into []any, query string, args ...any) error
 }
@@ -51,12 +53,16 @@ var postgres = dialect{
 	// Without the lock, it would move the sequence back behind claims under way.
 	raiseKey: "BEGIN; LOCK TABLE %[1]s; SELECT setval(pg_get_serial_sequence('%[1]s', 'id'), max(id)) FROM %[1]s; COMMIT;",
 
-	write: func(ctx context.Context, pool *sql.DB, statement string, args ...any) (n int64, err error) {
+	write: func(ctx context.Context, db *DB, statement string, args ...any) (n int64, err error) {
 		// An asynchronous commit could be lost in a crash after its number was used.
 		const synchronously = `, CASE WHEN current_setting('synchronous_commit') = 'off'
 			THEN set_config('synchronous_commit', 'on', true) END`
 		// Scan reads to the end of the reply, and so reports a failed commit.
-		err = pool.QueryRowContext(ctx, statement+synchronously, args...).Scan(&n, new(sql.NullString))
+		var fsync sql.NullString
+		row := db.pool.QueryRowContext(ctx, statement+synchronously+", current_setting('fsync', true)", args...)
+		if err = row.Scan(&n, new(sql.NullString), &fsync); err == nil && fsync.String == "off" && !db.trusted {
+			return 0, losesCommits("fsync", "off", "on")
+		}
 		return n, err
 	},
 	query: func(ctx context.Context, pool *sql.DB, into []any, query string, args ...any) error {
@@ -78,9 +84,14 @@ var mysql = dialect{
 	insertTicket: "INSERT INTO %s () VALUES ()",
 	pruneTickets: "DELETE FROM %s WHERE id < %d",
 
-	write: func(ctx context.Context, pool *sql.DB, statement string, args ...any) (int64, error) {
+	write: func(ctx context.Context, db *DB, statement string, args ...any) (int64, error) {
 		var result sql.Result
-		err := thenCommit(ctx, pool, func(conn *sql.Conn) (err error) {
+		err := thenCommit(ctx, db.pool, func(conn *sql.Conn) (err error) {
+			if !db.trusted {
+				if err := checkMySQL(ctx, conn); err != nil {
+					return err
+				}
+			}
 			result, err = conn.ExecContext(ctx, statement, args...)
 			return err
 		})
@@ -97,6 +108,29 @@ var mysql = dialect{
 			return conn.QueryRowContext(ctx, query, args...).Scan(into...)
 		})
 	},
+}
+
+// checkMySQL fails if a crash could undo a commit. It runs for every write, since
+// the settings can change while the server runs.
+func checkMySQL(ctx context.Context, conn *sql.Conn) error {
+	var (
+		flush, syncBinlog string
+		hasBinlog         bool
+	)
+	err := conn.QueryRowContext(ctx, "SELECT @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog").Scan(&flush, &hasBinlog, &syncBinlog)
+	switch {
+	case err != nil:
+		return err
+	case flush != "1" && flush != "3": // MariaDB's 3 flushes even more often
+		return losesCommits("innodb_flush_log_at_trx_commit", flush, "1")
+	case hasBinlog && syncBinlog != "1": // recovery rolls back what the binary log lacks
+		return losesCommits("sync_binlog", syncBinlog, "1")
+	}
+	return nil
+}
+
+func losesCommits(setting, value, safe string) error {
+	return fmt.Errorf("the server has %s=%s, so a crash could undo a commit and numbers would repeat; set %[1]s=%[3]s", setting, value, safe)
 }
 
 // thenCommit follows a statement with COMMIT, in case the MySQL session has

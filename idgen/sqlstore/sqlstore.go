@@ -8,6 +8,10 @@
 // to create them whenever it starts, an empty database put in place of the
 // real one would count from the beginning again instead of failing.
 //
+// A server that could lose a commit in a crash is refused: PostgreSQL with fsync
+// off, and MySQL with innodb_flush_log_at_trx_commit at 0 or 2, or with a binary
+// log and a sync_binlog other than 1. See [DB.WithTrustedCommits].
+//
 // Any isolation level will do. A statement that the database rolls back for a
 // serialization failure or a deadlock is tried again until the context ends.
 package sqlstore
@@ -23,13 +27,21 @@ import (
 type DB struct {
 	pool *sql.DB
 	dialect
+	trusted bool
 }
 
 // PostgreSQL returns pool as a DB. The pool stays yours to close.
-func PostgreSQL(pool *sql.DB) *DB { return &DB{pool, postgres} }
+func PostgreSQL(pool *sql.DB) *DB { return &DB{pool: pool, dialect: postgres} }
 
 // MySQL returns pool, of MySQL or MariaDB, as a DB. The pool stays yours to close.
-func MySQL(pool *sql.DB) *DB { return &DB{pool, mysql} }
+func MySQL(pool *sql.DB) *DB { return &DB{pool: pool, dialect: mysql} }
+
+// WithTrustedCommits returns a copy of db that does not check the server's
+// settings. It is for a service that keeps commits safe in another way, and for
+// a test's database.
+func (db *DB) WithTrustedCommits() *DB {
+	return &DB{pool: db.pool, dialect: db.dialect, trusted: true}
+}
 
 // CreateTables creates leaf_alloc, for [DB.Segment], and corrid_worker, for
 // [DB.Workers], unless they exist.

@@ -16,7 +16,7 @@ import (
 // commit is the dialect's write, tried again after a conflict.
 func (db *DB) commit(ctx context.Context, statement string, args ...any) (n int64, err error) {
 	err = retry(ctx, func() error {
-		n, err = db.write(ctx, db.pool, statement, args...)
+		n, err = db.write(ctx, db, statement, args...)
 		return err
 	})
 	return n, err

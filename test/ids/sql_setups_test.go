@@ -116,6 +116,43 @@ func sqlDeadlock(t *testing.T, s *servers.Server) {
 	wantClaim(t, orders, 1, sequence.Range{First: 101, Count: 100})
 }
 
+// sqlUnsafeSettings turns on each setting under which a crash can undo a commit.
+func sqlUnsafeSettings(t *testing.T, s *servers.Server) {
+	ctx, pool, db := t.Context(), dialPool(t, s), dialDB(t, s)
+	orders := createOrders(t, s)
+	check(dialAutoIncrement(t, "tickets", s).CreateTables(ctx))
+	set := func(setting string) {
+		if isPostgreSQL(s) {
+			must(pool.Exec("ALTER SYSTEM SET " + setting))
+			s.Restart()
+		} else {
+			must(pool.Exec("SET GLOBAL " + setting))
+		}
+	}
+	safeFor := map[string]string{"innodb_flush_log_at_trx_commit=2": "innodb_flush_log_at_trx_commit=1"}
+	switch {
+	case isPostgreSQL(s):
+		safeFor = map[string]string{"fsync=off": "fsync=on"}
+	case queryText(t, pool, "SELECT @@log_bin") == "1":
+		safeFor["sync_binlog=0"], safeFor["sync_binlog=100"] = "sync_binlog=1", "sync_binlog=1"
+	case queryText(t, pool, "SELECT @@sync_binlog") != "0":
+		t.Error("no server shows that sync_binlog is ignored without a binary log")
+	}
+	for unsafe, safe := range safeFor {
+		set(unsafe)
+		eventually(t, func() error { _, err := db.WithTrustedCommits().Segment("orders").Claim(ctx, 1); return err })
+		_, segmentErr := db.Segment("orders").Claim(ctx, 1)
+		_, workerErr := db.Workers().Claim(ctx, snowflake.Request{Workers: 1024, Now: time.Now})
+		_, ticketErr := dialAutoIncrement(t, "tickets", s).Claim(ctx, 1)
+		for _, err := range []error{workerErr, ticketErr, segmentErr} {
+			wantError(t, err, "the server has "+unsafe)
+			wantError(t, err, "set "+safe)
+		}
+		set(safe)
+		eventually(t, func() error { _, err := orders.Claim(ctx, 1); return err })
+	}
+}
+
 func sqlSimilarTags(t *testing.T, s *servers.Server) {
 	ctx, db := t.Context(), dialDB(t, s)
 	orders := createOrders(t, s)

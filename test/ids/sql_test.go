@@ -25,6 +25,7 @@ func TestSQL(t *testing.T) {
 				"created format":   sqlCreatedFormat,
 				"outage":           sqlOutage,
 				"careless session": sqlCarelessSession,
+				"unsafe settings":  sqlUnsafeSettings,
 				"restored backup":  sqlRestoredBackup,
 				"pruning":          sqlPruning,
 				"contention":       sqlContention,

@@ -26,7 +26,7 @@ func PostgreSQL(tb testing.TB) *Server {
 	s.prepare(initdb, "-D", "data", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync")
 	return s.start(daemon{
 		argv: []string{
-			postgres, "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-F",
+			postgres, "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "",
 			"-c", "dynamic_shared_memory_type=mmap", // files in /dev/shm would outlive SIGKILL
 			"-c", "wal_level=logical",
 		},
@@ -96,7 +96,7 @@ func MySQL(tb testing.TB) *Server {
 	tb.Helper()
 	light := []string{
 		Program(tb, "mysqld"), "--innodb-redo-log-capacity=8M", "--innodb-buffer-pool-size=32M", "--innodb-doublewrite=OFF",
-		"--performance-schema=OFF", "--skip-log-bin", "--auto-generate-certs=OFF", "--mysqlx=OFF",
+		"--performance-schema=OFF", "--auto-generate-certs=OFF", "--mysqlx=OFF",
 		"--sha256-password-auto-generate-rsa-keys=OFF", "--caching-sha2-password-auto-generate-rsa-keys=OFF",
 	}
 	return mysqlLike(tb, "mysql", slices.Concat(light, []string{"--initialize-insecure"}), light)
