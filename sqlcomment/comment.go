@@ -13,8 +13,8 @@ import (
 const keyPrefix = "correlation_id='"
 
 // Add returns query with the ID in ctx as a comment in sqlcommenter's form. The
-// comment goes at the end, before any final semicolon. If query already ends in
-// such a comment, the ID joins its keys and replaces any ID there.
+// comment goes at the end of the statement, before any closing semicolon. If the
+// statement ends in such a comment, the ID joins its keys and replaces any ID there.
 //
 // The ID is percent-encoded, which leaves only letters, digits and - _ . ~ %.
 // So it cannot end the comment or be read as a placeholder.
@@ -30,9 +30,9 @@ func add(id, query string) string {
 	if id == "" {
 		return query
 	}
-	// A comment after the last semicolon would be a statement of its own. If
-	// text ends in a line comment, ours becomes part of that, which is harmless.
-	text := strings.TrimRight(query, blanks+";")
+	// A comment after the closing semicolon is no part of the statement, and is not
+	// logged. If text ends in a line comment, ours joins that, which is harmless.
+	text := strings.TrimRight(query[:statementEnd(query)], blanks+";")
 	if !isStatement(text) || isStored(text) || couldComplete(id, text) {
 		return query
 	}

@@ -9,18 +9,12 @@ import (
 	"testing"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/correlationtest"
 	"github.com/corrid/corrid/internal/idtext"
 	"github.com/corrid/corrid/sqlcomment"
 )
 
-func withID(tb testing.TB, id string) context.Context {
-	tb.Helper()
-	ctx, err := correlation.WithID(tb.Context(), id)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return ctx
-}
+var withID = correlationtest.Context
 
 func TestAddPlacesTheComment(t *testing.T) {
 	ctx := withID(t, "a")
@@ -31,6 +25,20 @@ func TestAddPlacesTheComment(t *testing.T) {
 		"SELECT 1§;",
 		"\r\n\tSELECT 1§ ; ;\r\n",
 		"SELECT ';'§",
+		"SELECT 1§; -- why",
+		"SELECT 1§;--don't; \r\n;\n",
+		"SELECT a[1] FROM t WHERE b = $1 AND c = 'it''s; -- d'§ ; /* why; */ # why",
+		"-- a; b\nSELECT 1; /* why */ SELECT 2§; /*action='a'*/",
+		"SELECT 'a; -- b'§",
+		"SELECT 1 /* a; -- b */ FROM t§",
+		"SELECT [a; -- b]§",
+		// Databases disagree on whether these semicolons are in a string or a comment.
+		`SELECT 'a\'; -- b'§`,
+		"SELECT $q$a; -- b$q$§",
+		"SELECT 1 # '\n, '; -- b'§",
+		"SELECT 1--'\n; -- b'§",
+		"SELECT 1 /* /* */; -- */ FROM t§",
+		"SELECT 1; -- a\rSELECT 2§",
 		"SELECT 1 -- why§",
 		"SELECT 1 -- why§;\n",
 		"SELECT 1 # why§",
@@ -124,6 +132,7 @@ func FuzzAdd(f *testing.F) {
 	f.Add("a/:b@c{d}", "SELECT ?;")
 	f.Add("--", "-- a\nSELECT 'b' /*c='d'*/")
 	f.Add("a", "SELECT 1 /*/")
+	f.Add("a", "SELECT 'b;' /* c */; -- d")
 	f.Fuzz(func(t *testing.T, id, query string) {
 		if idtext.Check(id) != nil {
 			return

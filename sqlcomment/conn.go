@@ -11,7 +11,7 @@ import (
 // conn adds the comment. It needs no lock, since database/sql calls one method
 // of a connection or its statements at a time.
 type conn struct {
-	driver.Conn
+	contextConn
 	execer  driver.ExecerContext  // nil if the driver must prepare first
 	queryer driver.QueryerContext // likewise
 
@@ -19,6 +19,13 @@ type conn struct {
 	// to prepare each, run it once and close it. There can be several, because
 	// goroutines can share a transaction.
 	skipped []call
+}
+
+// A contextConn is a connection of a driver that takes contexts, as they have since Go 1.8.
+type contextConn interface {
+	driver.Conn
+	driver.ConnPrepareContext
+	driver.ConnBeginTx
 }
 
 type call struct{ id, query string }
@@ -35,8 +42,10 @@ var _ interface {
 // wrapConn returns a connection that is a SessionResetter or a Validator only if
 // next is. database/sql keeps a connection after a cancelled transaction only if
 // it is both. The other optional interfaces have a neutral answer.
-func wrapConn(next driver.Conn) driver.Conn {
-	c := &conn{Conn: next, execer: asExecer(next), queryer: asQueryer(next)}
+func wrapConn(next contextConn) driver.Conn {
+	c := &conn{contextConn: next}
+	c.execer, _ = next.(driver.ExecerContext)
+	c.queryer, _ = next.(driver.QueryerContext)
 	resetter, resets := next.(driver.SessionResetter)
 	validator, validates := next.(driver.Validator)
 	switch {
@@ -60,7 +69,7 @@ func wrapConn(next driver.Conn) driver.Conn {
 	return c
 }
 
-func (c *conn) unwrap() driver.Conn { return c.Conn }
+func (c *conn) unwrap() driver.Conn { return c.contextConn }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (result driver.Result, err error) {
 	id := correlation.FromContext(ctx)
@@ -100,19 +109,15 @@ func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, e
 	} else {
 		prepared.id = ""
 	}
-	next, err := prepare(ctx, c.Conn, add(prepared.id, query))
+	next, err := c.contextConn.PrepareContext(ctx, add(prepared.id, query))
 	if err != nil {
 		return nil, err
 	}
-	return wrapStmt(next, c.Conn, prepared), nil
-}
-
-func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
-	return begin(ctx, c.Conn, opts)
+	return wrapStmt(next, c.contextConn, prepared), nil
 }
 
 func (c *conn) Ping(ctx context.Context) error {
-	if pinger, ok := c.Conn.(driver.Pinger); ok {
+	if pinger, ok := c.contextConn.(driver.Pinger); ok {
 		return pinger.Ping(ctx)
 	}
 	return nil
@@ -124,7 +129,7 @@ func (c *conn) CheckNamedValue(value *driver.NamedValue) error {
 	if c.execer == nil && c.queryer == nil {
 		return nil // the call will be skipped, and the statement may accept more types
 	}
-	if checker, ok := c.Conn.(driver.NamedValueChecker); ok {
+	if checker, ok := c.contextConn.(driver.NamedValueChecker); ok {
 		return checker.CheckNamedValue(value)
 	}
 	return driver.ErrSkip

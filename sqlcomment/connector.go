@@ -33,6 +33,9 @@ func Open(driverName, dataSourceName string) (*sql.DB, error) {
 //
 // Arguments, rows, transactions, errors and [sql.DB.Driver] are those of next.
 // In [sql.Conn.Raw], call [Unwrap] to get the driver's connection.
+//
+// A connection that lacks [driver.ConnPrepareContext] or [driver.ConnBeginTx] is
+// not wrapped. With such a driver, call [Add] yourself.
 func NewConnector(next driver.Connector) driver.Connector {
 	return connector{next}
 }
@@ -54,7 +57,10 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wrapConn(next), nil
+	if next, ok := next.(contextConn); ok {
+		return wrapConn(next), nil
+	}
+	return next, nil
 }
 
 func (c connector) Close() error {

@@ -112,6 +112,14 @@ func TestTheWrapperChangesOnlyTheText(t *testing.T) {
 	}
 }
 
+func TestADriverWithoutContextsRunsUnwrapped(t *testing.T) {
+	f := &fake{newStmt: plainStmt, newConn: func(f *fake) driver.Conn { return struct{ driver.Conn }{basicConn{f}} }}
+	must(open(t, f).ExecContext(withID(t, "a"), "SELECT 1"))
+	if got, want := f.noted("Stmt.Exec"), []string{"SELECT 1 []"}; !slices.Equal(got, want) {
+		t.Errorf("ran %q, want %q", got, want)
+	}
+}
+
 func TestOnlyAStatementThatRunsOnceHasTheID(t *testing.T) {
 	for name, newFake := range fakes {
 		t.Run(name, func(t *testing.T) {

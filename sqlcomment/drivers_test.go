@@ -22,16 +22,8 @@ type fake struct {
 }
 
 var fakes = map[string]func() *fake{
-	"no optional interface": func() *fake {
+	"only contexts": func() *fake {
 		return &fake{newConn: func(f *fake) driver.Conn { return basicConn{f} }, newStmt: plainStmt}
-	},
-	"before contexts": func() *fake {
-		return &fake{newStmt: plainStmt, newConn: func(f *fake) driver.Conn {
-			return struct {
-				basicConn
-				legacyPart
-			}{basicConn{f}, legacyPart{f}}
-		}}
 	},
 	"every interface": fullFake,
 	"prepares everything": func() *fake {
@@ -111,14 +103,12 @@ func (c basicConn) Prepare(query string) (driver.Stmt, error) {
 	return c.f.newStmt(basicStmt{c.f, query}), c.f.note("Prepare", query)
 }
 
-type legacyPart struct{ f *fake }
-
-func (p legacyPart) Exec(query string, args []driver.Value) (driver.Result, error) {
-	return driver.RowsAffected(1), p.f.note("Exec", query, args)
+func (c basicConn) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
+	return c.f.newStmt(basicStmt{c.f, query}), c.f.note("Prepare", query, "with a context")
 }
 
-func (p legacyPart) Query(query string, args []driver.Value) (driver.Rows, error) {
-	return fakeRows{}, p.f.note("Query", query, args)
+func (c basicConn) BeginTx(_ context.Context, opts driver.TxOptions) (driver.Tx, error) {
+	return fakeTx(c), c.f.note("Begin", opts)
 }
 
 type contextPart struct{ f *fake }
@@ -129,14 +119,6 @@ func (p contextPart) ExecContext(_ context.Context, query string, args []driver.
 
 func (p contextPart) QueryContext(_ context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	return fakeRows{}, p.f.note("Query", query, args)
-}
-
-func (p contextPart) PrepareContext(_ context.Context, query string) (driver.Stmt, error) {
-	return p.f.newStmt(basicStmt{p.f, query}), p.f.note("Prepare", query, "with a context")
-}
-
-func (p contextPart) BeginTx(_ context.Context, opts driver.TxOptions) (driver.Tx, error) {
-	return fakeTx(p), p.f.note("Begin", opts)
 }
 
 func (p contextPart) Ping(context.Context) error { return p.f.note("Ping") }

@@ -11,7 +11,7 @@ import (
 // stmt is a prepared statement that never runs with another request's ID.
 type stmt struct {
 	driver.Stmt
-	conn     driver.Conn // the driver's own
+	conn     contextConn // the driver's own
 	prepared call        // its id is the one in the comment, or ""
 	plain    driver.Stmt // the query with no comment, if that was ever needed
 }
@@ -22,7 +22,9 @@ var _ interface {
 	driver.NamedValueChecker
 } = (*stmt)(nil)
 
-func wrapStmt(next driver.Stmt, conn driver.Conn, prepared call) driver.Stmt {
+type columnConverter = driver.ColumnConverter //nolint:staticcheck // deprecated, but database/sql still honours it
+
+func wrapStmt(next driver.Stmt, conn contextConn, prepared call) driver.Stmt {
 	s := &stmt{Stmt: next, conn: conn, prepared: prepared}
 	if converter, ok := next.(columnConverter); ok {
 		return &struct {
@@ -41,7 +43,7 @@ func (s *stmt) forRequest(ctx context.Context) (driver.Stmt, error) {
 		return s.Stmt, nil
 	}
 	if s.plain == nil {
-		plain, err := prepare(ctx, s.conn, s.prepared.query)
+		plain, err := s.conn.PrepareContext(ctx, s.prepared.query)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +72,22 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 		return queryer.QueryContext(ctx, args)
 	}
 	return withValues(ctx, args, next.Query) //nolint:staticcheck // the driver has nothing newer
+}
+
+// withValues runs a statement that takes no context, such as lib/pq's COPY, as database/sql would.
+func withValues[T any](ctx context.Context, args []driver.NamedValue, run func([]driver.Value) (T, error)) (T, error) {
+	var none T
+	values := make([]driver.Value, len(args))
+	for i, arg := range args {
+		if arg.Name != "" {
+			return none, errors.New("sql: driver does not support the use of Named Parameters")
+		}
+		values[i] = arg.Value
+	}
+	if err := ctx.Err(); err != nil {
+		return none, err
+	}
+	return run(values)
 }
 
 // CheckNamedValue asks the statement or else its connection, as database/sql does.

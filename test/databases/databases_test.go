@@ -1,11 +1,10 @@
 package databases_test
 
 import (
-	"context"
 	"database/sql"
 	"testing"
 
-	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/correlationtest"
 	"github.com/corrid/corrid/sqlcomment"
 	"github.com/corrid/corrid/test/servers"
 )
@@ -50,12 +49,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func withID(t *testing.T, id string) context.Context {
-	t.Helper()
-	ctx, err := correlation.WithID(t.Context(), id)
-	check(t, err)
-	return ctx
-}
+var withID = correlationtest.Context
 
 type opener func(t *testing.T, driver, dsn string) *sql.DB
 

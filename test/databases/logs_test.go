@@ -20,7 +20,7 @@ var loggedIDs = []string{"order-1", "order-17", awkwardID}
 func testPostgreSQLLog(t *testing.T, server *servers.Server) {
 	// With no arguments to describe first, each query is logged once.
 	db := open(t, "pgx", server.DSN+"&default_query_exec_mode=exec")
-	start := failAndStall(t, db, "SELECT *\nFROM missing\nWHERE id = $1", "SELECT pg_sleep($1);")
+	start := failAndStall(t, db, "SELECT *\nFROM missing\nWHERE id = $1", "SELECT pg_sleep($1); -- a slow one")
 	checkSearch(t, start, `relation "missing" does not exist`, "duration: ", filepath.Join(server.Dir, "server.log"))
 }
 
@@ -28,7 +28,9 @@ func testMariaDBLogs(t *testing.T, server *servers.Server) {
 	run(t, openPlain(t, "mysql", server.DSN),
 		"INSTALL SONAME 'sql_errlog'",
 		"SET GLOBAL slow_query_log_file = 'slow.log', slow_query_log = ON, long_query_time = 0.2")
-	start := failAndStall(t, open(t, "mysql", server.DSN), "SELECT *\nFROM missing\nWHERE id = ?", "SELECT SLEEP(?);")
+	// With these settings the server cuts the text into statements, and logs each apart.
+	db := open(t, "mysql", server.DSN+"?multiStatements=true&interpolateParams=true")
+	start := failAndStall(t, db, "SELECT *\nFROM missing\nWHERE id = ?; /* no such table */", "SELECT SLEEP(?); -- a slow one")
 	data := filepath.Join(server.Dir, "data")
 	checkSearch(t, start, "Table 'corrid.missing' doesn't exist", "Query_time: ", filepath.Join(data, "sql_errors.log"), filepath.Join(data, "slow.log"))
 }
