@@ -31,7 +31,7 @@ func testOpenSearchGaps(t *testing.T, rig opensearchRig) {
 	rig.load(t, "deep-b", `"spans":{"type":"object"},"note":{"type":"text","index_options":"docs"}`,
 		`{"message":"no positions","note":"paid order-12 today"}`, `{"message":"other words","note":"12 in order"}`)
 	rig.load(t, "blind", `"raw":{"type":"text","index":false},"body":{"enabled":false},"rest":{"dynamic":false,"type":"object"}`,
-		`{"message":"hidden","raw":"order-12","body":{"id":"order-12"},"rest":{"id":"order-12"}}`, `{"message":"saw order-12"}`)
+		`{"time":"2026-03-01T12:00:00Z","message":"hidden","raw":"order-12","body":{"id":"order-12"},"rest":{"id":"order-12"}}`, `{"message":"saw order-12"}`)
 
 	rig.load(t, "shut-a", "", `{"message":"open order-12"}`)
 	rig.load(t, "shut-b", "", `{"message":"closed order-12"}`)
@@ -44,6 +44,9 @@ func testOpenSearchGaps(t *testing.T, rig opensearchRig) {
 	rig.call(t, http.MethodPut, "/_cluster/settings", `{"persistent":{"search.max_open_scroll_context":102}}`)
 	rig.call(t, http.MethodPut, "/wide-a?timeout=5m", `{"settings":{"number_of_shards":104,"number_of_replicas":0}}`)
 	rig.call(t, http.MethodPost, "/wide-a/_bulk?refresh=true", strings.Repeat(`{"index":{}}`+"\n"+`{"message":"w","id":"order-12"}`+"\n", 300))
+	rig.call(t, http.MethodPost, "/wide-a/_doc?refresh=true", `{"message":"ours","id":"order-13","tenant":"a"}`)
+	rig.call(t, http.MethodPost, "/wide-a/_doc?refresh=true", `{"message":"theirs","id":"order-13","tenant":"b"}`)
+	rig.call(t, http.MethodPut, "/wide-a/_alias/tenant-a", `{"filter":{"term":{"tenant":"a"}}}`)
 	rig.load(t, "wide-b", "", `{"message":"x order-12"}`)
 
 	rig.expect(t, []opensearchCase{
@@ -52,14 +55,16 @@ func testOpenSearchGaps(t *testing.T, rig opensearchRig) {
 		{"deep-*", "order-12", 0, "a nested,no positions", ""},
 		{"deep-*", "--field spans.tags.v order-13", 0, "twice", ""},
 		{"deep-*", "--field note,spans.di order-12", 2, "no positions", `no index has a field "spans.di"`},
-		{"blind", "order-12", 2, "saw order-12", "not searched: body.* (unmapped), raw, rest.* (unmapped)"},
-		{"blind", "--field raw,rest.id order-12", 2, "", "not searched: raw, rest.id"},
+		{"blind", "order-12", 0, "hidden,saw order-12", ""},
+		{"blind", "--field raw,rest.id order-12", 0, "hidden,saw order-12", ""},
 		{"blind", "--field * order-12", 0, "saw order-12", ""},
 		{"shut-*", "order-12", 2, "open order-12", "the index shut-b is closed"},
 		{"shut-*,-shut-b", "order-12", 0, "open order-12", ""},
 		{"lost-*", "order-12", 2, "assigned order-12", "1 of 3 shards"},
 		{"wide-*", "order-12", 0, strings.Repeat("w,", 300) + "x order-12", ""},
 		{"wide-*", "order-99", 1, "", ""},
+		{"tenant-a", "order-13", 0, "ours", ""},
+		{"tenant-a", "order-12", 1, "", ""},
 	})
 }
 
@@ -82,8 +87,8 @@ func TestElasticsearch(t *testing.T) {
 			env []string
 			opensearchCase
 		}{
-			{as(server.Reader, server.Password), opensearchCase{"private", "order-12", 0, "paid order-12", "mappings not read"}},
-			{as(server.Reader, server.Password), opensearchCase{"private", "order-99", 2, "", "mappings not read"}},
+			{as(server.Reader, server.Password), opensearchCase{"private", "order-12", 0, "paid order-12", ""}},
+			{as(server.Reader, server.Password), opensearchCase{"private", "order-99", 1, "", ""}},
 			{as(server.Reader, server.Password), opensearchCase{"private", "--field * order-99", 1, "", ""}},
 			{as(server.Reader, "wrong"), opensearchCase{"private", "order-12", 2, "", "401 Unauthorized"}},
 			{[]string{trusted}, opensearchCase{"private", "order-12", 2, "", "401 Unauthorized"}},

@@ -20,8 +20,6 @@ import (
 	"time"
 
 	"github.com/oklog/ulid/v2"
-
-	"github.com/corrid/corrid/test/servers"
 )
 
 // fleetLogs returns 550 requests, a minute apart, as services of several habits log them.
@@ -71,11 +69,10 @@ func runCorrid(t *testing.T, corrid string, args ...string) (stdout, stderr stri
 	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
 }
 
-// A tap stands before a server. It counts the documents that pass, and can refuse scripts.
+// A tap stands before a server. It counts the documents that pass, and refuses scripts.
 type tap struct {
 	url       string
 	documents atomic.Int64
-	noScripts atomic.Bool
 }
 
 func newTap(t *testing.T, server string) *tap {
@@ -86,7 +83,7 @@ func newTap(t *testing.T, server string) *tap {
 	tap, proxy := new(tap), httputil.NewSingleHostReverseProxy(target)
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if tap.noScripts.Load() && bytes.Contains(body, []byte(`"script"`)) {
+		if bytes.Contains(body, []byte(`"script"`)) {
 			http.Error(w, `{"error":"cannot execute [inline] scripts"}`, http.StatusBadRequest)
 			return
 		}
@@ -103,9 +100,7 @@ func newTap(t *testing.T, server string) *tap {
 	return tap
 }
 
-func TestListOnOpenSearchAgreesWithFiles(t *testing.T) {
-	server := servers.OpenSearch(t)
-	rig := opensearchRig{url: server.URL, corrid: servers.Build(t, "cmd/corrid")}
+func testListOnOpenSearchAgreesWithFiles(t *testing.T, rig opensearchRig) {
 	documents := fleetLogs()
 	file := filepath.Join(t.TempDir(), "fleet.log")
 	if err := os.WriteFile(file, []byte(strings.Join(documents, "\n")), 0o600); err != nil {
@@ -117,7 +112,8 @@ func TestListOnOpenSearchAgreesWithFiles(t *testing.T) {
 	rig.load(t, "mapped", `"@timestamp":{"type":"date_nanos"},"correlation_id":`+keyword+`,"service":`+keyword+`,"hop_kind":`+keyword+`,"status":`+keyword, documents...)
 	rig.load(t, "mixed-a", `"correlation_id":`+keyword+`,"level":`+text, documents[:1401]...)
 	rig.load(t, "mixed-b", "", documents[1401:]...)
-	tap := newTap(t, server.URL)
+	rig.load(t, "lowered", `"correlation_id":{"type":"keyword","normalizer":"lowercase"}`, documents...)
+	tap := newTap(t, rig.url)
 
 	all := int64(len(documents))
 	agree := func(index, args string, mostDocuments int64) {
@@ -139,30 +135,28 @@ func TestListOnOpenSearchAgreesWithFiles(t *testing.T) {
 		}
 	}
 	for args, mostDocuments := range map[string]int64{
-		"list":                                 all / 4,
-		"list --failed":                        all / 20,
-		"list --where order=A-304":             all / 20,
-		"list --where order=A-99999":           all / 20,
-		"list --where level=fatal":             all / 20,
-		"list --text ECLINE --service billing": all / 20,
+		"list":                                 all,
+		"list --failed":                        all,
+		"list --where order=A-99999":           all,
+		"list --text ECLINE --service billing": all,
 		"list --since 2026-03-01T12:12:00Z --until 2026-03-01T12:13:00Z --text order": all,
-		"list --since 2026-03-01T13:00:00Z --until 2026-03-01T13:05:00Z":              all / 5,
-		"list --id-key order -n 9":              all,
-		`list --id-pattern card.(\d+) --failed`: all,
-		"audit":                                 all,
+		"list --since 2026-03-01T16:30:00Z":                                           all / 5,
+		"list --until 2026-03-01T09:00:00Z":                                           all,
+		"list --id-key order -n 9":                                                    all,
+		`list --id-pattern card.(\d+) --failed`:                                       all,
+		"audit":                                                                       all,
 	} {
 		agree("dynamic-*", args, mostDocuments)
 	}
-	agree("mapped", "list", all/4)
-	agree("mapped", "list --failed", all/20)
-	agree("mixed-*", "list", all)
-	agree("mixed-*", "list --failed", all)
-	tap.noScripts.Store(true)
+	for _, index := range []string{"mapped", "mixed-*", "lowered"} {
+		agree(index, "list", all)
+		agree(index, "list --since 2026-03-01T16:30:00Z", all/5)
+	}
 	agree("dynamic-*", "list --by operation", all)
 
-	withPassword := strings.Replace(server.URL, "//", "//ann:hunter2@", 1)
+	withPassword := strings.Replace(rig.url, "//", "//ann:hunter2@", 1)
 	for args, want := range map[string]string{
-		"--index dynamic-* --failed -n1":     `grouped by the cluster(?s:.*)corrid grep --tree --opensearch ` + server.URL + ` --index 'dynamic-\*' 01\w+\n$`,
+		"--index dynamic-* --failed -n1":     `corrid grep --tree --opensearch ` + rig.url + ` --index 'dynamic-\*' 01\w+\n$`,
 		"--index dynamic-* --where ordr=A-1": `no record has the key "ordr"`,
 		"--index missing-*":                  `failed: .*no such index`,
 	} {

@@ -54,7 +54,13 @@ func (rig opensearchRig) call(t *testing.T, method, path, body string) string {
 // load creates an index with the given mapping of fields, and puts documents in it.
 func (rig opensearchRig) load(t *testing.T, index, properties string, documents ...string) {
 	t.Helper()
-	rig.call(t, http.MethodPut, "/"+index, `{"settings":{"number_of_shards":2,"number_of_replicas":0},"mappings":{"properties":{`+properties+`}}}`)
+	rig.create(t, index, `{"settings":{"number_of_shards":2,"number_of_replicas":0},"mappings":{"properties":{`+properties+`}}}`, documents...)
+}
+
+// create is load with all the settings and mappings.
+func (rig opensearchRig) create(t *testing.T, index, body string, documents ...string) {
+	t.Helper()
+	rig.call(t, http.MethodPut, "/"+index, body)
 	rig.call(t, http.MethodPost, "/"+index+"/_bulk?refresh=true", `{"index":{}}`+"\n"+strings.Join(documents, "\n"+`{"index":{}}`+"\n")+"\n")
 }
 
@@ -88,6 +94,10 @@ func TestOpenSearch(t *testing.T) {
 	rig.load(t, "many", "", documents...)
 
 	t.Run("queries", func(t *testing.T) { testOpenSearchQueries(t, rig) })
+	t.Run("mappings", func(t *testing.T) { testOpenSearchMappings(t, rig) })
+	t.Run("a remote cluster", func(t *testing.T) { testOpenSearchRemote(t, rig) })
+	t.Run("a busy server", func(t *testing.T) { testOpenSearchBusy(t, rig) })
+	t.Run("list", func(t *testing.T) { testListOnOpenSearchAgreesWithFiles(t, rig) })
 	t.Run("gaps", func(t *testing.T) { testOpenSearchGaps(t, rig) })
 
 	t.Run("25,000 hits with equal times", func(t *testing.T) {

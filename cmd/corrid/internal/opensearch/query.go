@@ -52,18 +52,26 @@ func (s *survey) ask(clauses func(field) []object) (all []object) {
 // was cut into words, and a plain match would take any one of them.
 func holding(f field, phrases []string) (clauses []object) {
 	if f.kind == keyword || f.kind == shortKeyword {
-		for _, core := range cores(phrases) {
-			clauses = append(clauses, containing(f.name, core))
-		}
-		return clauses
+		return []object{{"terms": object{f.name: phrases}}}
 	}
 	for _, phrase := range phrases {
 		switch {
 		case f.kind == text:
-			clauses = append(clauses, object{"match_phrase": object{f.name: phrase}})
+			clauses = append(clauses, object{"match_phrase": object{f.name: object{"query": phrase, "zero_terms_query": "all"}}})
 		case f.kind != number || strings.Trim(phrase, "0123456789.:-") == "":
 			clauses = append(clauses, object{"match": object{f.name: object{"query": phrase, "operator": "and", "lenient": true}}})
 		}
+	}
+	return clauses
+}
+
+// insideValues asks a keyword, which may be a whole message, for phrases anywhere in it.
+func insideValues(f field, phrases []string) (clauses []object) {
+	if f.kind != keyword && f.kind != shortKeyword {
+		return nil
+	}
+	for _, core := range cores(phrases) {
+		clauses = append(clauses, containing(f.name, core))
 	}
 	return clauses
 }

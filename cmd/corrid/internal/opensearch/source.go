@@ -112,8 +112,14 @@ func (r *reading) find(phrases []string) {
 	if !r.read(clauses, check) && len(r.given) == 0 {
 		return // the other queries would fail in the same way
 	}
-	if inside := r.ask(func(f field) []object { return insideWords(f, phrases) }); len(inside) > 0 && (!found || r.count(everything) <= maxCheap) {
+	// A server may be slow to answer the wildcards, or refuse to, so they come second.
+	r.read(r.ask(func(f field) []object { return insideValues(f, phrases) }), check)
+	switch inside := r.ask(func(f field) []object { return insideWords(f, phrases) }); {
+	case len(inside) == 0:
+	case !found || r.count(everything) <= maxCheap:
 		r.read(inside, check)
+	default:
+		r.report.Warnings = append(r.report.Warnings, errors.New("words that only contain the ID, such as id_X, were not searched among over a million documents (narrow --since and --until)"))
 	}
 	for _, name := range r.config.Fields {
 		if r.unknown == nil && !r.mapped[name] && r.blind[name] == nil {

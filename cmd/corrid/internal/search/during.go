@@ -26,7 +26,7 @@ func EachDuring[C Consumer](ctx context.Context, logs source.Source, since, unti
 	if !ok || since.IsZero() && until.IsZero() {
 		return Each(ctx, logs, source.Want{}, format, newConsumer)
 	}
-	if !since.IsZero() && !until.IsZero() {
+	if !until.IsZero() {
 		until = until.Add(longestSilence)
 	}
 	d := &during{Database: database, format: format, met: make(map[string]int)}

@@ -36,7 +36,7 @@ func Each[C Consumer](ctx context.Context, logs source.Source, want source.Want,
 		consumers[i] = newConsumer()
 		e.idle <- consumers[i]
 	}
-	read := logs.Read(ctx, want, func(stream *source.Stream) error { return e.read(ctx, stream) })
+	read := logs.Read(ctx, allowForZone(want, format.Zone), func(stream *source.Stream) error { return e.read(ctx, stream) })
 	if err := ctx.Err(); err != nil {
 		return nil, Report{}, err
 	}

@@ -173,7 +173,7 @@ func (s *Search) find(ctx context.Context, logs source.Source, want source.Want)
 func (s *Search) each(ctx context.Context, logs source.Source, want source.Want, use func(search func(*Report, func(*record.Record)) error) error) source.Report {
 	var given fingerprints
 	want.Phrases, want.Whole = s.matcher.Spellings(), !s.Matching.Substring
-	return logs.Read(ctx, want, func(stream *source.Stream) error {
+	return logs.Read(ctx, allowForZone(want, s.Format.Zone), func(stream *source.Stream) error {
 		return use(func(report *Report, emit func(*record.Record)) error {
 			var own []fingerprint
 			defer func() { given.add(own) }()

@@ -18,6 +18,19 @@ const (
 	endLen = 16 << 10
 )
 
+// allowForZone widens a period for a database, which takes times with no zone for UTC.
+func allowForZone(want source.Want, zone *time.Location) source.Want {
+	offset := func(t time.Time) time.Duration {
+		if zone == nil || t.IsZero() {
+			return 0
+		}
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	want.Since, want.Until = want.Since.Add(min(0, offset(want.Since))), want.Until.Add(max(0, offset(want.Until)))
+	return want
+}
+
 // zones remembers, by name, which streams of packed files are in this machine's zone.
 type zones struct{ local sync.Map }
 
