@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/follow"
+	"github.com/corrid/corrid/cmd/corrid/internal/request"
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
@@ -20,7 +21,9 @@ their records.
 
 The ID must stand whole: order-12 does not find order-123. A ULID, UUID or trace
 ID is found in all three spellings and in either case, and a traceparent means
-its trace ID. One line on standard error says what was read, assumed and failed.
+its trace ID. Records that have only the request's trace ID are found too, unless
+another request shares that trace. One line on standard error says what was read,
+assumed and failed.
 
 To find several IDs, give each with -e; all other arguments are then paths. To
 find the ID of a request that failed or was slow, use corrid list. To search the
@@ -104,7 +107,7 @@ func (f *grepFlags) register(cmd *cobra.Command) {
 	flags.IntVarP(&f.context, "context", "C", 0, "also show `N` records on each side")
 	flags.BoolVar(&f.linked, "linked", false, "also find the other IDs that the hits name")
 	flags.BoolVar(&f.matching.Substring, "substring", false, "also find the ID inside longer words")
-	flags.BoolVar(&f.matching.Exact, "exact", false, "skip the ID's other spellings")
+	flags.BoolVar(&f.matching.Exact, "exact", false, "find only this text: no other spelling, no trace ID")
 	complete(cmd, map[string][]string{"id": nil, "after-context": nil, "before-context": nil, "context": nil})
 	f.readFlags.register(cmd)
 }
@@ -131,6 +134,9 @@ func (f *grepFlags) prepare(cmd *cobra.Command) (query *search.Search, options v
 	q := search.Query{
 		IDs: f.ids, Matching: f.matching, Linked: f.linked, Before: f.before, After: f.after,
 		Since: wanted.since, Until: wanted.until, Format: format,
+	}
+	if !f.matching.Exact {
+		q.Traces = new(request.Traces)
 	}
 	if !cmd.Flags().Changed("before-context") {
 		q.Before = f.context

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -10,11 +11,15 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/unpack"
 )
 
-// maxCopy is how much of a pipe is kept for a second pass.
-const maxCopy = 2 << 30
+// For a second pass, the first maxHeld bytes of a pipe are kept in memory, and up
+// to maxCopy in all in a temporary file.
+const (
+	maxHeld = 8 << 20
+	maxCopy = 2 << 30
+)
 
 // pipe reads standard input, or another file that is not regular. For a search
-// that may come again, it keeps what it read in a temporary file.
+// that may come again, it keeps what it read.
 func (r *reading) pipe(path string) error {
 	if file, written := disk.Redirected(path, r.stdin); file != nil && file.Size() > 0 {
 		return r.unpack(unpack.Packed{Name: path, Written: written, Data: file, File: file}, r.use, r.problem)
@@ -37,26 +42,31 @@ func (r *reading) pipe(path string) error {
 	case kept.writeErr != nil:
 		return fmt.Errorf("not searched for the IDs that the hits name; save it as a file, or use --exact: %w", kept.writeErr)
 	case kept.file == nil:
-		return kept.readErr
+		return cmp.Or(read(bytes.NewReader(kept.held)), kept.readErr)
 	default:
-		return cmp.Or(read(io.NewSectionReader(kept.file, 0, kept.size)), kept.readErr)
+		return cmp.Or(read(io.MultiReader(bytes.NewReader(kept.held), io.NewSectionReader(kept.file, 0, maxCopy))), kept.readErr)
 	}
 }
 
 // A pipeCopy is what a pipe gave. Failing to keep it matters only if it is needed.
 type pipeCopy struct {
+	held              []byte
 	file              *os.File
 	size              int64
 	readErr, writeErr error
 }
 
 func (c *pipeCopy) Write(p []byte) (int, error) {
+	if c.size += int64(len(p)); c.size <= maxHeld {
+		c.held = append(c.held, p...)
+		return len(p), nil
+	}
 	if c.file == nil && c.writeErr == nil {
 		if c.file, c.writeErr = os.CreateTemp("", "corrid-"); c.writeErr == nil {
 			_ = os.Remove(c.file.Name()) // where the system allows this, not even a crash leaves it behind
 		}
 	}
-	if c.size += int64(len(p)); c.writeErr == nil && c.size > maxCopy {
+	if c.writeErr == nil && c.size > maxCopy {
 		c.writeErr = fmt.Errorf("only %d GiB of a pipe is kept for a second pass", maxCopy>>30)
 	}
 	if c.writeErr == nil {

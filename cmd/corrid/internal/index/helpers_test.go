@@ -1,10 +1,6 @@
 package index
 
 import (
-	"archive/tar"
-	"archive/zip"
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"os"
 	"strings"
@@ -13,17 +9,16 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/testlogs"
 )
 
 // testBlock puts many edges of blocks, and of tables, in a small file.
 const testBlock = 1000
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var (
+	must, appendTo          = testlogs.Must, testlogs.Append
+	gzipped, tarred, zipped = testlogs.Gzip, testlogs.Tar, testlogs.Zip
+)
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
@@ -35,52 +30,6 @@ func read(t *testing.T, path string) string {
 	data, err := os.ReadFile(path)
 	must(t, err)
 	return string(data)
-}
-
-func appendTo(t *testing.T, path, text string) {
-	t.Helper()
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
-	must(t, err)
-	_, err = file.WriteString(text)
-	must(t, err)
-	must(t, file.Close())
-}
-
-func gzipped(t *testing.T, text string) string {
-	t.Helper()
-	var out bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	_, err := w.Write([]byte(text))
-	must(t, err)
-	must(t, w.Close())
-	return out.String()
-}
-
-func tarred(t *testing.T, texts ...string) string {
-	t.Helper()
-	var out bytes.Buffer
-	w := tar.NewWriter(&out)
-	for i, text := range texts {
-		must(t, w.WriteHeader(&tar.Header{Name: fmt.Sprint("member", i), Size: int64(len(text))}))
-		_, err := w.Write([]byte(text))
-		must(t, err)
-	}
-	must(t, w.Close())
-	return out.String()
-}
-
-func zipped(t *testing.T, texts ...string) string {
-	t.Helper()
-	var out bytes.Buffer
-	w := zip.NewWriter(&out)
-	for i, text := range texts {
-		member, err := w.Create(fmt.Sprint("member", i))
-		must(t, err)
-		_, err = member.Write([]byte(text))
-		must(t, err)
-	}
-	must(t, w.Close())
-	return out.String()
 }
 
 // A site is a directory of logs, and one for their index.

@@ -87,8 +87,8 @@ func TestAnEntryFollowsItsFile(t *testing.T) {
 func TestPackedFilesAreSkipped(t *testing.T) {
 	s := newSite(t)
 	write(t, filepath.Join(s.logs, "a.gz"), gzipped(t, requests(0, 300)))
-	write(t, filepath.Join(s.logs, "b.tar.gz"), gzipped(t, tarred(t, requests(300, 600), requests(600, 900))))
-	write(t, filepath.Join(s.logs, "c.zip"), zipped(t, requests(900, 1200), requests(1200, 1500)))
+	write(t, filepath.Join(s.logs, "b.tar.gz"), gzipped(t, tarred(t, "a", requests(300, 600), "b", requests(600, 900))))
+	write(t, filepath.Join(s.logs, "c.zip"), zipped(t, "a", requests(900, 1200), "b", requests(1200, 1500)))
 	s.update()
 	for n := 10; n < 1500; n += 300 {
 		s.wantSkipped(s.find(n), 1, 95, 99)
@@ -134,4 +134,36 @@ func TestAWriterWaitsForAnotherAndClearsUpAfterIt(t *testing.T) {
 	if _, err := os.Stat(left); err == nil {
 		t.Error("the draft is still there")
 	}
+}
+
+func TestAnEditInTheMiddleOfAFileThatGrowsIsFound(t *testing.T) {
+	s := newSite(t)
+	path, filler := filepath.Join(s.logs, "app.log"), strings.Repeat(requests(0, 100), 600)
+	write(t, path, filler+requests(500, 501)+filler)
+	update := func() {
+		w := s.writer()
+		defer w.Close()
+		_, err := w.Update(t.Context(), s.files(), BlockSize)
+		must(t, err)
+	}
+	update()
+	write(t, path, filler+requests(5000, 5001)+filler+requests(0, 1))
+	s.wantSkipped(s.find(5000), 1, 0, 0)
+	update()
+	s.wantSkipped(s.find(5000), 1, 70, 99)
+}
+
+// The entry in testdata is what the first release wrote for another file.
+func TestAnEntryOfVersion1IsIgnoredAndThenRebuilt(t *testing.T) {
+	s := newSite(t)
+	path := filepath.Join(s.logs, "app.log")
+	write(t, path, requests(0, 1000))
+	now, err := stampAt(path)
+	must(t, err)
+	write(t, entryPath(s.dir, now), read(t, "testdata/version1"+entrySuffix))
+	if report := s.find(500); report.Hits != 1 || !strings.Contains(view.Summary(&report), "another version") {
+		t.Error(view.Summary(&report))
+	}
+	s.update()
+	s.wantSkipped(s.find(500), 1, 95, 99)
 }

@@ -200,7 +200,7 @@ func TestTheIndexNeverHidesAHit(t *testing.T) {
 			h := &history{site: newSite(t), Rand: rand.New(rand.NewPCG(seed, 17)), now: noon}
 			for _, text := range []string{
 				h.text(bigEnough), h.text(bigEnough), gzipped(t, h.text(9000)),
-				gzipped(t, tarred(t, h.text(5000), h.text(5000))), zipped(t, h.text(5000), "", gzipped(t, h.text(5000))),
+				gzipped(t, tarred(t, "a", h.text(5000), "b", h.text(5000))), zipped(t, "a", h.text(5000), "b", "", "c", gzipped(t, h.text(5000))),
 			} {
 				write(t, h.newPath(), text)
 			}

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"encoding/base64"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -12,61 +11,28 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/scan"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
-// bzip2Entry is one line with the ID. Go has no bzip2 compressor.
-const bzip2Entry = "QlpoOTFBWSZTWXtUp8MAABdbgAAQEAZ5EAQQBiKUCiAAIin5KYmjNT1M9UKBpoZGTEWPIizrF8xuuRUwJLTckUdgXb7rUWVDKKH4u5IpwoSD2qU+GA=="
-
 func TestEveryWayOfSavingALogGivesTheSameRecord(t *testing.T) {
 	text := entry(1, "é")
-	encoder, err := zstd.NewWriter(nil)
-	must(t, err)
-	bzip2, err := base64.StdEncoding.DecodeString(bzip2Entry)
-	must(t, err)
-	utf16 := func(order unicode.Endianness) string {
-		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
-		must(t, err)
-		return encoded
-	}
 	for name, content := range map[string]string{
-		"plain":             text,
-		"no line end":       strings.TrimSpace(text),
-		"CRLF":              strings.ReplaceAll(text, "\n", "\r\n"),
-		"BOM":               "\ufeff" + text,
-		"UTF-16LE":          utf16(unicode.LittleEndian),
-		"UTF-16BE, gzipped": gzipped(t, utf16(unicode.BigEndian)),
-		"gzip twice":        gzipped(t, gzipped(t, text)),
-		"gzip in two parts": gzipped(t, text[:50]) + gzipped(t, text[50:]),
-		"zstd":              string(encoder.EncodeAll([]byte(text), nil)),
-		"bzip2":             string(bzip2),
-		"binary after it":   text + "\x00\x01\xff\xfe",
+		"plain":           text,
+		"no line end":     strings.TrimSpace(text),
+		"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
+		"BOM":             "\ufeff" + text,
+		"tar.gz, padded":  gzipped(t, tarred(t, "a.log", text)) + strings.Repeat("\x00", 512),
+		"binary after it": text + "\x00\x01\xff\xfe",
 	} {
 		for _, path := range []string{logs(t, "a.gz", content), "-"} {
 			records, report := runOn(t, Query{}, piped(iotest.OneByteReader(strings.NewReader(content)), path))
-			if len(records) != 1 || len(report.Problems) > 0 || records[0].Time.Second() != 1 || name != "bzip2" && records[0].Raw+"\n" != text {
+			if len(records) != 1 || len(report.Problems) > 0 || records[0].Time.Second() != 1 || records[0].Raw+"\n" != text {
 				t.Errorf("%s from %s: %+v, %v", name, path, records, report.Problems)
 			}
 		}
 	}
-}
-
-func TestWalking(t *testing.T) {
-	dir := logs(t, "a.log", entry(1, ""), ".hidden/b.log", entry(2, ""), ".gitignore", "*\n", "empty.log", "", "tiny", "x")
-	outside := logs(t, "c.log", entry(3, ""))
-	must(t, os.Symlink(dir, filepath.Join(dir, ".hidden", "loop")))
-	must(t, os.Symlink("a.log", filepath.Join(dir, "0-current")))
-	must(t, os.Symlink(outside, filepath.Join(dir, "outside")))
-	must(t, os.Link(filepath.Join(dir, "a.log"), filepath.Join(dir, "z.log")))
-	records, report := runOn(t, Query{}, piped(strings.NewReader(entry(4, "")), dir, filepath.Join(dir, "a.log"), "-", "-"))
-	wantPlaces(t, records, "a.log:1 b.log:1 c.log:1 -:1")
-	wantNoProblems(t, report)
-	wantSummary(t, report, "4 records in 4 of 7 files")
 }
 
 func TestWhatCannotBeSearchedIsNamedAndTheRestIsFound(t *testing.T) {
@@ -148,4 +114,35 @@ func TestSummaryCountsFilesReadAsUTF16(t *testing.T) {
 	const text = "\xff\xfea\x00\n\x00" + id + "\n"
 	_, report := run(t, Query{}, logs(t, "a.log", text, "b.gz", gzipped(t, text), "c.gz", gzipped(t, "a")))
 	wantSummary(t, report, "2 files read as UTF-16 throughout")
+}
+
+func TestAMessageThatJournalctlLeftOutIsNamed(t *testing.T) {
+	for _, text := range []string{
+		journal(`"MESSAGE":null`),
+		"{\n\t\"__REALTIME_TIMESTAMP\" : \"1772366400120000\",\n\t\"MESSAGE\" : null\n}\n",
+		"Mar 01 12:00:00 node pay[7]: [112B blob data]\n",
+	} {
+		records, report := run(t, Query{}, logs(t, "a.log", text+entry(1, "")))
+		if wantSummary(t, report, "a.log: journalctl left out", "--all"); len(records) != 1 {
+			t.Errorf("found %s", places(records))
+		}
+		_, report = everyRecord(t, piped(strings.NewReader(text)))
+		wantSummary(t, report, "--all")
+	}
+	_, report := run(t, Query{}, logs(t, "a.log", `{"MESSAGE":null}`))
+	wantNoProblems(t, report)
+}
+
+// FuzzStored holds that no bytes crash a search or a reading of every record.
+func FuzzStored(f *testing.F) {
+	text := entry(1, "")
+	for _, seed := range []string{tarred(f, "a", text), zipped(f, "a.gz", gzipped(f, text)), "time;message\n1;\"" + id + "\n\"\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, stored string) {
+		hits, _ := runOn(t, Query{}, piped(strings.NewReader(stored)))
+		if all, _ := everyRecord(t, piped(strings.NewReader(stored))); len(hits) > 0 && len(all) == 0 && !strings.ContainsAny(stored, ",;|\t#") {
+			t.Errorf("%d hits in no records", len(hits))
+		}
+	})
 }

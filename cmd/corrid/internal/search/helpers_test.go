@@ -1,11 +1,8 @@
 package search
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,53 +10,22 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/cmd/corrid/internal/testlogs"
 )
 
 // Summary is view.Summary, which only a test outside this package can import.
 var Summary func(*Report) string
+
+var (
+	must, logs, appendTo    = testlogs.Must, testlogs.Dir, testlogs.Append
+	gzipped, tarred, zipped = testlogs.Gzip, testlogs.Tar, testlogs.Zip
+)
 
 const id = "order-12"
 
 // entry returns a line of JSON with the ID, logged some seconds after noon.
 func entry(second int, message string) string {
 	return fmt.Sprintf(`{"time":"2026-03-01T12:00:%02dZ","msg":%q,"id":%q}`+"\n", second, message, id)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// logs writes files, given as a name and then its content, into a new directory.
-func logs(t *testing.T, namesAndTexts ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for i := 0; i < len(namesAndTexts); i += 2 {
-		appendTo(t, filepath.Join(dir, namesAndTexts[i]), namesAndTexts[i+1])
-	}
-	return dir
-}
-
-func appendTo(t *testing.T, path, text string) {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	must(t, err)
-	_, err = file.WriteString(text)
-	must(t, err)
-	must(t, file.Close())
-}
-
-func gzipped(t testing.TB, text string) string {
-	t.Helper()
-	var archive bytes.Buffer
-	w := gzip.NewWriter(&archive)
-	_, err := w.Write([]byte(text))
-	must(t, err)
-	must(t, w.Close())
-	return archive.String()
 }
 
 // run searches paths as query says, for id unless it names another.

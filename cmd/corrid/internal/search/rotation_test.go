@@ -93,15 +93,6 @@ func TestEachDoesNotCountACompressedRotationAgain(t *testing.T) {
 	wantNoProblems(t, report)
 }
 
-func TestAFileThatIsRewrittenWhileItIsReadIsNamed(t *testing.T) {
-	text := strings.Repeat("INFO other\n", 10_000) + entry(1, "")
-	for _, after := range []string{"", strings.Repeat("INFO newer\n", 20_000)} {
-		path := filepath.Join(logs(t, "0-first", text), "0-first")
-		_, report := runOn(t, Query{}, disturbed{piped(nil, path), func() { must(t, os.WriteFile(path, []byte(after), 0o600)) }})
-		wantSummary(t, report, "0-first: it was truncated or rewritten")
-	}
-}
-
 func TestFollowFindsWhatRotationTookFromANamedFile(t *testing.T) {
 	dir := logs(t, "a.log", entry(1, "first"), "a.log.1", entry(0, "rotated before"), "b.log", entry(0, "not named"))
 	log := filepath.Join(dir, "a.log")

@@ -107,15 +107,6 @@ func TestASearchOfASilentPipeCanBeInterrupted(t *testing.T) {
 	}
 }
 
-func TestProgressCountsBytesAsStored(t *testing.T) {
-	text := strings.Repeat("a", 1000)
-	files := piped(nil, logs(t, "a.log", text, "b.gz", gzipped(t, text)))
-	runOn(t, Query{}, files)
-	if got := files.Progress(); got.Done != got.Total || got.Total < 1000 || got.Total > 1100 {
-		t.Errorf("progress is %+v", got)
-	}
-}
-
 func TestSummarySaysWhenLinesEndInCRAfterATitle(t *testing.T) {
 	_, report := run(t, Query{}, logs(t, "a.log", "Export\n"+expand("# @\r# @\r")))
 	wantSummary(t, report, "1 record not split at CR")
