@@ -145,6 +145,7 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	if !call.inner && !info.Provisional && p.LogsHops() {
 		h.record = p.newRecord(s, HopServer, info.Operation)
 		h.record.method, h.record.target = info.Method, info.Target
+		h.record.watch()
 	}
 	if call.record = s.hop.record; info.Stream {
 		call.MarkStream()

@@ -31,6 +31,9 @@ func EnableDebug(ctx context.Context) context.Context {
 // whatever the logger's level. Package logctx and those below it ask this.
 func DebugEnabled(ctx context.Context) bool {
 	s, _ := stateOf(ctx)
+	if b := s.backlog(); s.inLogger && b != nil && b.failed.Load() {
+		return true // a held record is on its way to a handler that may check the level again
+	}
 	return s.debug
 }
 

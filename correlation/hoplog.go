@@ -53,7 +53,10 @@ func WithHopFilter(keep func(HopSummary) bool) Option {
 
 // LogsHops reports whether p needs to know how calls end. If not, an adapter
 // need not describe them.
-func (p *Propagator) LogsHops() bool { return p.orDefault().logsHops }
+func (p *Propagator) LogsHops() bool {
+	p = p.orDefault()
+	return p.logsHops || p.holdsDebug || p.slowThreshold > 0
+}
 
 // HopKind says what kind of work a hop record is about.
 type HopKind string

@@ -82,7 +82,7 @@ func TestARecordHasEachKeyOnceWhetherOrNotTheLoggerIsWrapped(t *testing.T) {
 			correlation.Annotate(ctx, slog.String("user", "other"))
 			return nil
 		})
-		if got := log.Expect(t, tc.key, "fresh", "operation", "job", "user", "u7"); len(got) != 8 {
+		if got := log.Expect(t, tc.key, "fresh", "operation", "job", "user", "other"); len(got) != 8 {
 			t.Errorf("logged %v", got)
 		}
 	}

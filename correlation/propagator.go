@@ -57,6 +57,9 @@ type Propagator struct {
 	hopFilters   []func(HopSummary) bool
 	unidentified *callSites
 
+	holdsDebug    bool
+	slowThreshold time.Duration // 0: none
+
 	observers []func(context.Context, Event)
 }
 

@@ -26,6 +26,8 @@ const (
 	stackKey      = "stack"
 	callerKey     = "caller"
 	countKey      = "count"
+	ageKey        = "age_ms"
+	droppedKey    = "dropped_records"
 )
 
 // A record is a hop record that has not been written yet.
@@ -36,6 +38,9 @@ type record struct {
 	start  time.Time
 	peer   string
 	caller string // set for an outbound call with no ID
+
+	backlog *Backlog // nil without WithDebugOnFailure, and for an outbound call
+	alarm   *alarm   // nil without WithSlowThreshold, and for an outbound call
 
 	mu             sync.Mutex
 	ended          bool
@@ -73,6 +78,9 @@ func (r *record) end(o Outcome, inner bool) {
 	r.ended, r.operation, r.method, r.target, r.notes = true, o.Operation, "", "", notes{} // the context may live on
 	r.mu.Unlock()
 
+	if !again {
+		r.alarm.stop()
+	}
 	if n.panicked = cmp.Or(n.panicked, p); !again || p != nil || o.Broken != nil && !inner {
 		r.write(&o, &n, again)
 	}
@@ -88,7 +96,11 @@ func (n *notes) addInner(o Outcome, p *panicked) {
 // write judges the outcome, and logs it. A follow-up has no hop_kind, so that
 // the hop counts once.
 func (r *record) write(o *Outcome, n *notes, followUp bool) {
-	defer func() { _ = recover() }() // a logger, a filter or an error's method must not fail the work
+	defer func() { // a logger, a filter or an error's method must not fail the work
+		if recover() != nil {
+			r.backlog.end()
+		}
+	}()
 
 	took := time.Since(r.start)
 	level, message := judge(r.state, r.kind, o, n.panicked)
@@ -99,8 +111,13 @@ func (r *record) write(o *Outcome, n *notes, followUp bool) {
 	for _, choose := range r.p.hopLevels {
 		summary.Level = choose(summary)
 	}
+	// The hop has gone wrong if it has failed, or one of its calls has, or it is slow and its alarm is late.
+	if summary.Level >= slog.LevelError || r.alarm != nil && took >= r.p.slowThreshold && !n.stream {
+		cmp.Or(r.backlog, BacklogOf(r.state)).Flush()
+	}
+	r.backlog.end()
 	handler := r.p.hopHandler()
-	if !handler.Enabled(r.state, summary.Level) ||
+	if !r.p.logsHops || !handler.Enabled(r.state, summary.Level) ||
 		slices.ContainsFunc(r.p.hopFilters, func(keep func(HopSummary) bool) bool { return !keep(summary) }) {
 		return
 	}
@@ -122,7 +139,7 @@ func (r *record) write(o *Outcome, n *notes, followUp bool) {
 func (p *Propagator) hopHandler() slog.Handler { return cmp.Or(p.hopLogger, slog.Default()).Handler() }
 
 func (r *record) appendOutcome(attrs []slog.Attr, took time.Duration, o *Outcome, n *notes) []slog.Attr {
-	attrs = append(attrs, slog.String(operationKey, o.Operation), slog.Float64(durationKey, float64(took.Microseconds())/1000))
+	attrs = append(attrs, slog.String(operationKey, o.Operation), milliseconds(durationKey, took))
 	if o.Status != 0 {
 		attrs = append(attrs, slog.Int(statusKey, o.Status))
 	}
@@ -139,20 +156,37 @@ func (r *record) appendOutcome(attrs []slog.Attr, took time.Duration, o *Outcome
 		attrs = append(attrs, slog.String(panicKey, n.panicked.text))
 		attrs = appendText(attrs, 0, stackKey, n.panicked.stack)
 	}
+	return r.appendDropped(attrs)
+}
+
+func (r *record) appendDropped(attrs []slog.Attr) []slog.Attr {
+	if lost := r.backlog.lost(); lost > 0 {
+		return append(attrs, slog.Int(droppedKey, lost))
+	}
 	return attrs
 }
 
+func milliseconds(key string, d time.Duration) slog.Attr {
+	return slog.Float64(key, float64(d.Microseconds())/1000)
+}
+
 // logHop hands handler an entry of corrid's own, with each key once. Its own
-// attributes beat the usual ones of s, so that a field called status displaces
-// nothing, and those beat the annotations.
+// attributes beat all others, so that a field called status displaces nothing.
+// An annotation beats a field, as a value that the caller logs does.
 func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations []slog.Attr) {
-	attrs := own
 	var room [8]slog.Attr
-	for _, attr := range append(AppendAttrs(s, room[:0]), annotations...) {
-		if !logattr.HasKey(attrs, attr.Key) {
+	attrs := own
+	for _, attr := range logattr.Merge(annotations, AppendAttrs(s, room[:0]), logattr.IDKey) {
+		if !logattr.HasKey(own, attr.Key) {
 			attrs = append(attrs, attr)
 		}
 	}
 	entry.AddAttrs(attrs...)
-	_ = handler.Handle(InLogger(s), entry)
+	ctx := InLogger(s)
+	if backlog := BacklogOf(s); backlog != nil && !handler.Enabled(ctx, entry.Level) { // a call's record, below the logger's level
+		held := entry
+		backlog.Hold(maxText, func() { _ = handler.Handle(ctx, held) })
+		return
+	}
+	_ = handler.Handle(ctx, entry)
 }

@@ -135,6 +135,7 @@ func (p *Propagator) Run(ctx context.Context, name string, f func(context.Contex
 	}
 
 	s.hop.record = p.newRecord(s, kind, name)
+	s.hop.record.watch()
 	returned := false
 	defer func() {
 		o := Outcome{Err: err, Panic: recover()}

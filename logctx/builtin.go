@@ -1,13 +1,12 @@
 package logctx
 
 import (
-	"context"
+	"fmt"
 	"log"
 	"log/slog"
+	"path"
 	"reflect"
-	"slices"
-	"strings"
-	"time"
+	"runtime"
 )
 
 // isBuiltin reports whether h is the handler that slog starts with. That one
@@ -15,44 +14,33 @@ import (
 // at the new default handler, so a default that wraps it would deadlock.
 func isBuiltin(h slog.Handler) bool { return reflect.TypeOf(h).String() == "*slog.defaultHandler" }
 
-// builtin is that handler until the default changes. From then on it writes
-// the same format with a log.Logger of its own, less any attributes that the
-// handler had before it was wrapped, which slog keeps to itself.
-type builtin struct {
-	slog.Handler
-	logger *log.Logger
-	steps  []step
-}
-
-func newBuiltin(h slog.Handler) builtin {
-	// The log package would name this file as the source of every record.
-	flags := log.Flags() &^ (log.Lshortfile | log.Llongfile)
-	return builtin{Handler: h, logger: log.New(log.Writer(), log.Prefix(), flags)}
-}
-
-func (b builtin) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return b.with(step{attrs: attrs}, b.Handler.WithAttrs(slices.Clone(attrs)))
-}
-
-func (b builtin) WithGroup(name string) slog.Handler {
-	return b.with(step{group: name}, b.Handler.WithGroup(name))
-}
-
-func (b builtin) with(s step, next slog.Handler) builtin {
-	b.Handler, b.steps = next, append(slices.Clip(b.steps), s)
-	return b
-}
-
-func (b builtin) Handle(ctx context.Context, r slog.Record) error {
-	if isBuiltin(slog.Default().Handler()) {
-		return b.Handler.Handle(ctx, r)
+// redirected returns a copy of the built-in handler h, with its attributes and
+// groups. Once the default has changed, it writes where the log package does now.
+// slog offers no way to do that, so the copy's private output function is replaced.
+func redirected(h slog.Handler) slog.Handler {
+	own := reflect.New(reflect.TypeOf(h).Elem())
+	own.Elem().Set(reflect.ValueOf(h).Elem())
+	field := own.Elem().FieldByName("output")
+	if !field.IsValid() || field.Type() != reflect.TypeFor[func(uintptr, []byte) error]() {
+		return slog.NewTextHandler(log.Writer(), nil) // a later Go has changed it
 	}
-	// A text handler spells the attributes, after a start that is always the same.
-	level, message := r.Level, r.Message
-	r.Time, r.Level, r.Message = time.Time{}, slog.LevelInfo, ""
-	var line strings.Builder
-	if err := replay(slog.NewTextHandler(&line, nil), b.steps, nil, "").Handle(ctx, r); err != nil {
-		return err
+	output := (*func(uintptr, []byte) error)(field.Addr().UnsafePointer())
+
+	const fileFlags = log.Lshortfile | log.Llongfile // with these, logger would name this file
+	original, flags := *output, log.Flags()
+	logger := log.New(log.Writer(), log.Prefix(), flags&^fileFlags)
+	*output = func(pc uintptr, line []byte) error {
+		if isBuiltin(slog.Default().Handler()) {
+			return original(pc, line)
+		}
+		if flags&fileFlags != 0 && pc != 0 {
+			frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+			if flags&log.Lshortfile != 0 {
+				frame.File = path.Base(frame.File)
+			}
+			line = fmt.Appendf(nil, "%s:%d: %s", frame.File, frame.Line, line)
+		}
+		return logger.Output(0, string(line))
 	}
-	return b.logger.Output(0, level.String()+" "+message+strings.TrimPrefix(line.String(), `level=INFO msg=""`))
+	return own.Interface().(slog.Handler)
 }

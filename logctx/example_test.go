@@ -21,5 +21,5 @@ func Example() {
 	ctx, _ := correlation.WithID(context.Background(), "order-1042")
 	ctx = correlation.WithScope(correlation.WithFields(ctx, slog.String("user", "u7")), "checkout")
 	logger.WithGroup("card").InfoContext(ctx, "paid", "cents", 1250)
-	// Output: level=INFO msg=paid correlation_id=order-1042 scope=checkout user=u7 card.cents=1250
+	// Output: level=INFO msg=paid card.cents=1250 correlation_id=order-1042 scope=checkout user=u7
 }

@@ -10,170 +10,169 @@ import (
 	"github.com/corrid/corrid/internal/logopt"
 )
 
-// inlineAttrs is how many attributes a slog.Record holds without allocating.
-const inlineAttrs = 5
-
 // handler remembers the With calls made on it, so that it can put the
-// context's attributes before them: above any group, and in place of any
-// attribute with the same key.
+// context's attributes outside any group, and write each key once.
 type handler struct {
-	root    slog.Handler // as it was wrapped
-	steps   []step
-	full    slog.Handler // root after steps
-	top     slog.Handler // root after the steps before the first group
-	grouped []step       // the steps from the first group on
-	format  correlation.LogFormat
+	root   slog.Handler // as it was wrapped
+	attrs  []slog.Attr  // those added before the first group
+	top    slog.Handler // root with attrs
+	groups []group
+	full   slog.Handler // top with groups
+	format correlation.LogFormat
+	stock  bool // root is slog's own, which ignores a record's context
+
 	bound   context.Context // see Logger; nil if there is none
+	backlog *correlation.Backlog
 }
 
-// step is one call of WithGroup or WithAttrs.
-type step struct {
-	group string
+// A group is one call of WithGroup, and the attributes that were added after it.
+type group struct {
+	name  string
 	attrs []slog.Attr
 }
 
 // wrap returns a new handler over next, or a copy of next if it is one of ours.
 func wrap(next slog.Handler) *handler {
-	if h, ok := next.(*handler); ok {
+	stock := false
+	switch h := next.(type) {
+	case *handler:
 		clone := *h
 		return &clone
+	case *slog.JSONHandler, *slog.TextHandler:
+		stock = true
+	default:
+		if stock = isBuiltin(next); stock {
+			next = redirected(next)
+		}
 	}
-	if isBuiltin(next) {
-		next = newBuiltin(next)
-	}
-	return &handler{root: next, full: next, top: next, format: logopt.Default()}
+	return &handler{root: next, top: next, full: next, format: logopt.Default, stock: stock}
 }
-
-func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
-	ctx = h.orBound(ctx)
-	return h.full.Enabled(ctx, level) || level >= slog.LevelDebug && correlation.DebugEnabled(ctx)
-}
-
-// AddsCorrelationAttrs implements [logattr.Adder].
-func (*handler) AddsCorrelationAttrs() {}
 
 func (h *handler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	flat := make([]slog.Attr, 0, len(attrs))
-	for _, attr := range attrs {
-		flat = logattr.AppendFlat(flat, attr)
+	flat, clone := logattr.Members(slog.GroupValue(attrs...)), *h
+	clone.full = h.full.WithAttrs(slices.Clone(flat)) // a handler owns the slice it is given
+	if len(h.groups) == 0 {
+		clone.top, clone.attrs = clone.full, slices.Concat(h.attrs, flat)
+		return &clone
 	}
-	return h.with(step{attrs: flat}, h.full.WithAttrs(slices.Clone(flat))) // a handler owns the slice it is given
+	new(logattr.Copier).Attrs(flat) // they are encoded again for each record
+	clone.groups = slices.Clone(h.groups)
+	last := &clone.groups[len(h.groups)-1]
+	last.attrs = slices.Concat(last.attrs, flat)
+	return &clone
 }
 
 func (h *handler) WithGroup(name string) slog.Handler {
 	if name == "" {
 		return h
 	}
-	return h.with(step{group: name}, h.full.WithGroup(name))
-}
-
-func (h *handler) with(s step, full slog.Handler) *handler {
 	clone := *h
-	clone.steps, clone.full = append(slices.Clip(h.steps), s), full
-	if h.inGroup() || s.group != "" {
-		clone.grouped = clone.steps[len(h.steps)-len(h.grouped):]
-	} else {
-		clone.top = full
-	}
+	clone.full, clone.groups = h.full.WithGroup(name), append(slices.Clip(h.groups), group{name: name})
 	return &clone
 }
 
-func (h *handler) inGroup() bool { return len(h.grouped) > 0 }
+// scope returns the context and backlog that decide on a record logged with ctx.
+func (h *handler) scope(ctx context.Context) (context.Context, *correlation.Backlog) {
+	switch {
+	case h.bound == nil || correlation.FromContext(ctx) != "":
+		return ctx, correlation.BacklogOf(ctx)
+	case ctx == nil || ctx == context.Background():
+		return h.bound, h.backlog
+	default:
+		return ctx, h.backlog
+	}
+}
+
+func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
+	if h.bound == nil && h.full.Enabled(ctx, level) {
+		return true
+	}
+	ctx, backlog := h.scope(ctx)
+	return h.bound != nil && h.full.Enabled(ctx, level) ||
+		logopt.WantsDebug(ctx, backlog, level) && h.full.Enabled(ctx, slog.LevelError) // a silenced logger stays silent
+}
 
 func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 	var room [12]slog.Attr
-	ours := h.format.AppendAttrs(ctx, room[:0])
-	if h.bound != nil && correlation.FromContext(ctx) == "" {
-		ours, ctx = h.appendBound(ours), h.orBound(ctx)
-	}
-	if len(ours) == 0 {
-		return h.full.Handle(ctx, r)
+	ours := h.appendOurs(ctx, &r, room[:0])
+	ctx, backlog := h.scope(ctx)
+	passed := ctx
+	if !h.stock {
+		passed = correlation.InLogger(ctx)
 	}
 
-	h.dropRepeats(&r, ours)
-	canAppend := !h.inGroup() && !h.stepsRepeat(ours)
-	switch {
-	case canAppend && r.NumAttrs()+len(ours) <= inlineAttrs: // r is a copy, and these fit within it
-	case immutable(ours):
-		return cache.get(h, ours, func() slog.Handler { return h.prepare(ours) }).Handle(ctx, r)
-	case canAppend:
-		r = r.Clone()
-	default:
-		return h.prepare(ours).Handle(ctx, r)
+	next := h.full
+	if h.needsMerge(&r, ours) {
+		next, ours = h.merge(&r, ours)
 	}
+	if backlog != nil {
+		if !h.full.Enabled(passed, r.Level) && !correlation.DebugEnabled(ctx) {
+			hold(passed, backlog, next, &r, ours)
+			return nil
+		}
+		if r.Level >= slog.LevelError {
+			backlog.Flush()
+		}
+	}
+	r = r.Clone()
 	r.AddAttrs(ours...)
-	return h.full.Handle(ctx, r)
+	return next.Handle(passed, r)
 }
 
-// orBound returns the bound context for a record that was logged without one.
-func (h *handler) orBound(ctx context.Context) context.Context {
-	if h.bound != nil && (ctx == nil || ctx == context.Background()) {
-		return h.bound
+// appendOurs appends the attributes that r is to be given.
+func (h *handler) appendOurs(ctx context.Context, r *slog.Record, ours []slog.Attr) []slog.Attr {
+	ours = correlation.AppendAttrs(ctx, ours)
+	if h.format != logopt.Default || len(ours) == 0 && len(h.attrs)+len(h.groups) > 0 {
+		given := len(ours) == 0
+		if ours = h.format.AppendAttrs(ctx, ours[:0]); given && len(ours) > 0 {
+			// A hop record has them already, but without regard to this handler.
+			attrs := logopt.Strip(ctx, r)
+			*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
+			r.AddAttrs(attrs...)
+		}
 	}
-	return ctx
-}
-
-// appendBound appends the bound context's attributes whose keys ours lacks.
-func (h *handler) appendBound(ours []slog.Attr) []slog.Attr {
+	if h.bound == nil || correlation.FromContext(ctx) != "" {
+		return ours
+	}
 	n := len(ours)
 	all := h.format.AppendAttrs(h.bound, ours)
 	added := slices.DeleteFunc(all[n:], func(a slog.Attr) bool { return logattr.HasKey(all[:n], a.Key) })
 	return all[:n+len(added)]
 }
 
-func (h *handler) stepsRepeat(ours []slog.Attr) bool {
-	for _, s := range h.steps {
-		for i := range s.attrs {
-			if logattr.HasKey(ours, s.attrs[i].Key) {
-				return true
-			}
-		}
+// needsMerge reports whether ours, added to r, might land in a group or repeat a key.
+func (h *handler) needsMerge(r *slog.Record, ours []slog.Attr) bool {
+	if len(ours) == 0 {
+		return false
 	}
-	return false
+	suspect := func(a slog.Attr) bool { return a.Key == "" || logattr.HasKey(ours, a.Key) }
+	found := len(h.groups) > 0 || slices.ContainsFunc(h.attrs, suspect)
+	r.Attrs(func(a slog.Attr) bool {
+		found = found || suspect(a)
+		return !found
+	})
+	return found
 }
 
-// dropRepeats replaces r if it has attributes that ours would repeat.
-func (h *handler) dropRepeats(r *slog.Record, ours []slog.Attr) {
-	suspect := false
-	r.Attrs(func(a slog.Attr) bool {
-		suspect = a.Key == "" || logattr.Repeats(ours, a.Key, h.inGroup(), h.format.IDKey)
-		return !suspect
-	})
-	if !suspect {
-		return
+// merge empties r. It returns all that r is to have instead, with the open groups
+// as attributes, and the handler that is to take it.
+func (h *handler) merge(r *slog.Record, ours []slog.Attr) (slog.Handler, []slog.Attr) {
+	idKey, attrs := h.format.IDKey, logattr.Of(r)
+	for i, g := range slices.Backward(h.groups) {
+		attrs = slices.DeleteFunc(slices.Concat(g.attrs, attrs), func(a slog.Attr) bool {
+			return a.Value.Kind() != slog.KindGroup && logattr.Displaces(ours, a.Key, true, idKey)
+		})
+		if i == 0 && logattr.Displaces(ours, g.name, false, idKey) {
+			g.name += "_" // or the whole group would give way
+		}
+		if len(attrs) > 0 {
+			attrs = append(attrs[:0:0], slog.Attr{Key: g.name, Value: slog.GroupValue(attrs...)})
+		}
 	}
-	var flat []slog.Attr
-	r.Attrs(func(a slog.Attr) bool {
-		flat = logattr.AppendFlat(flat, a)
-		return true
-	})
 	*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
-	r.AddAttrs(withoutRepeats(flat, ours, h.inGroup(), h.format.IDKey)...)
-}
-
-func withoutRepeats(attrs, ours []slog.Attr, grouped bool, idKey string) []slog.Attr {
-	return slices.DeleteFunc(slices.Clone(attrs), func(a slog.Attr) bool { return logattr.Repeats(ours, a.Key, grouped, idKey) })
-}
-
-// replay applies steps to next, leaving out the attributes that would repeat ours.
-func replay(next slog.Handler, steps []step, ours []slog.Attr, idKey string) slog.Handler {
-	grouped := false
-	for _, s := range steps {
-		if s.group != "" {
-			next, grouped = next.WithGroup(s.group), true
-		} else {
-			next = next.WithAttrs(withoutRepeats(s.attrs, ours, grouped, idKey))
-		}
+	if slices.ContainsFunc(h.attrs, func(a slog.Attr) bool { return logattr.Displaces(ours, a.Key, false, idKey) }) {
+		return h.root, logattr.Merge(slices.Concat(h.attrs, attrs), ours, idKey)
 	}
-	return next
-}
-
-// prepare returns a handler that has ours before any group of h's.
-func (h *handler) prepare(ours []slog.Attr) slog.Handler {
-	// Replay as little as possible: a step's values are encoded anew each time.
-	start, steps := h.top, h.grouped
-	if h.stepsRepeat(ours) {
-		start, steps = h.root, h.steps
-	}
-	return replay(start.WithAttrs(slices.Clone(ours)), steps, ours, h.format.IDKey)
+	ours = slices.DeleteFunc(ours, func(a slog.Attr) bool { return logattr.HasKey(h.attrs, a.Key) })
+	return h.top, logattr.Merge(attrs, ours, idKey)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +17,7 @@ import (
 
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/logctx"
 )
@@ -74,41 +77,55 @@ func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 		log  func(*slog.Logger)
 	}{
 		{"a=1 correlation_id=A", func(l *slog.Logger) { l.With("a", 1).InfoContext(a, "") }},
-		{"a=1 correlation_id=A g.b=2 g.h.c=3", func(l *slog.Logger) {
+		{"a=1 g.b=2 g.h.c=3 correlation_id=A", func(l *slog.Logger) {
 			l.With("a", 1).WithGroup("g").With("b", 2).WithGroup("h").InfoContext(a, "", "c", 3)
 		}},
 		{"x=1 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", id, "mine", "x", 1) }},
 		{"x=1 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", slog.Group("", id, "mine", "x", 1)) }},
-		{"correlation_id=A x=1", func(l *slog.Logger) { l.With(id, "mine", "x", 1).InfoContext(a, "") }},
+		{"x=1 correlation_id=A", func(l *slog.Logger) { l.With(id, "mine", "x", 1).InfoContext(a, "") }},
 		{"correlation_id=A", func(l *slog.Logger) { l.WithGroup("g").With(id, "mine").InfoContext(a, "", id, "mine") }},
 		{"up.correlation_id=B correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", slog.Group("up", id, "B")) }},
 		{"correlation_id=mine", func(l *slog.Logger) { l.With(id, "mine").InfoContext(none, "") }},
-		{"correlation_id=A n=1", func(l *slog.Logger) { l.InfoContext(fields, "", "n", 2) }},
-		{"correlation_id=A n=1 g.n=2", func(l *slog.Logger) { l.WithGroup("g").InfoContext(fields, "", "n", 2) }},
-		{"correlation_id=A a=1 b=2 c=3 d=4 e=5", func(l *slog.Logger) { l.InfoContext(a, "", "a", 1, "b", 2, "c", 3, "d", 4, "e", 5) }},
+		{"n=2 correlation_id=A", func(l *slog.Logger) { l.InfoContext(fields, "", "n", 2) }},
+		{"n=2 correlation_id=A", func(l *slog.Logger) { l.With("n", 2).InfoContext(fields, "") }},
+		{"n=2 correlation_id=A", func(l *slog.Logger) { logctx.Logger(fields, l).Info("", slog.Group("", "n", 2)) }},
+		{"n.x=2 correlation_id=A", func(l *slog.Logger) { l.WithGroup("n").InfoContext(fields, "", "x", 2) }},
+		{"correlation_id=A n=1", func(l *slog.Logger) { l.WithGroup("n").InfoContext(fields, "") }},
+		{"correlation_id_.x=2 correlation_id=A", func(l *slog.Logger) { l.WithGroup(id).InfoContext(a, "", "x", 2) }},
+		{"n=2 correlation_id=A", func(l *slog.Logger) {
+			slog.New(logctx.NewHandler(foreign{l.Handler()})).With("n", 2).InfoContext(fields, "")
+		}},
+		{"g.n=2 correlation_id=A n=1", func(l *slog.Logger) { l.WithGroup("g").InfoContext(fields, "", "n", 2) }},
+		{"a=1 b=2 c=3 d=4 e=5 correlation_id=A", func(l *slog.Logger) { l.InfoContext(a, "", "a", 1, "b", 2, "c", 3, "d", 4, "e", 5) }},
 		{"scope=s", func(l *slog.Logger) { l.InfoContext(correlation.WithScope(none, "s"), "") }},
 		{"", func(l *slog.Logger) { l.InfoContext(withSpan(none, 1), "") }},
 		{"", func(l *slog.Logger) { l.DebugContext(a, "") }},
 		{"correlation_id=A", func(l *slog.Logger) { slog.New(logctx.NewHandler(l.Handler())).InfoContext(a, "") }},
 		{"correlation_id=A", func(l *slog.Logger) { slog.New(logctx.NewHandler(foreign{l.Handler()})).InfoContext(a, "") }},
-		{"correlation_id=A g.x=1", func(l *slog.Logger) {
+		{"g.x=1 correlation_id=A", func(l *slog.Logger) {
 			slog.New(logctx.NewHandler(foreign{l.Handler()})).WithGroup("g").InfoContext(a, "", "x", 1)
 		}},
 		{"rid=A", func(l *slog.Logger) {
 			logctx.Logger(a, slog.New(logctx.NewHandler(l.Handler(), logctx.WithKey("rid")))).Info("")
 		}},
-		{"correlation_id=A g.x=1", func(l *slog.Logger) { logctx.Logger(a, l.WithGroup("g")).Info("", "x", 1) }},
+		{"g.x=1 correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, l.WithGroup("g")).Info("", "x", 1) }},
 		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, logctx.Logger(withID(t, "B"), l)).Info("") }},
 		{"correlation_id=A", func(l *slog.Logger) { logctx.Logger(withID(t, "B"), l).InfoContext(a, "") }},
 		{"scope=s correlation_id=A", func(l *slog.Logger) { logctx.Logger(a, l).InfoContext(correlation.WithScope(none, "s"), "") }},
 		{"correlation_id=A", func(l *slog.Logger) {
 			logctx.Logger(a, slog.New(foreign{logctx.Logger(withID(t, "B"), l).Handler()})).Info("")
 		}},
-		{"list=[1] correlation_id=A g.x=1", func(l *slog.Logger) {
+		{"list=[1] g.x=1 correlation_id=A", func(l *slog.Logger) {
 			list := []int{1}
 			l = l.With("list", list).WithGroup("g")
 			list[0] = 2
 			l.InfoContext(a, "", "x", 1)
+		}},
+		{"g.list=[1] correlation_id=A", func(l *slog.Logger) {
+			list := []int{1}
+			l = l.WithGroup("g").With("list", list)
+			list[0] = 2
+			l.InfoContext(a, "")
 		}},
 		{`correlation_ids="[A B]"`, func(l *slog.Logger) { l.Info("", logctx.Batch(a, none, withID(t, "B"), a)) }},
 	} {
@@ -152,7 +169,7 @@ func TestConcurrentRequestsAndLoggersNeverMix(t *testing.T) {
 	}
 	wg.Wait()
 	for n := range requests * loggers {
-		line := fmt.Sprintf("correlation_id=r%[1]d g.logger=%[2]d g.request=%[1]d g.again=%[2]d\n", n/loggers, n%loggers)
+		line := fmt.Sprintf("g.logger=%[2]d g.request=%[1]d g.again=%[2]d correlation_id=r%[1]d\n", n/loggers, n%loggers)
 		if got := strings.Count(out.String(), line); got != 2 {
 			t.Errorf("%q was logged %d times, want 2", line, got)
 		}
@@ -160,15 +177,7 @@ func TestConcurrentRequestsAndLoggersNeverMix(t *testing.T) {
 }
 
 func TestWrappingTheBuiltInDefaultHandler(t *testing.T) {
-	builtin, writer, flags := slog.Default(), log.Writer(), log.Flags()
-	t.Cleanup(func() {
-		slog.SetDefault(builtin)
-		log.SetOutput(writer)
-		log.SetFlags(flags)
-	})
-	var out strings.Builder
-	log.SetOutput(&out)
-	log.SetFlags(0)
+	builtin, out := slog.Default(), captureBuiltin(t, 0)
 	logAll := func() string {
 		out.Reset()
 		slog.Default().With("a", "b c").WithGroup("g").Warn("two words", "n", 1)
@@ -182,10 +191,10 @@ func TestWrappingTheBuiltInDefaultHandler(t *testing.T) {
 	slog.SetDefault(logctx.Logger(withID(t, "A"), nil))
 	slog.Info("bound")
 	if want := "INFO kept a=1 correlation_id=A\nINFO bound correlation_id=A\n"; out.String() != want {
-		t.Errorf("logged %q, want %q", &out, want)
+		t.Errorf("logged %q, want %q", out, want)
 	}
 	slog.SetDefault(builtin)
-	log.SetOutput(&out)
+	log.SetOutput(out)
 
 	slog.SetDefault(slog.New(logctx.NewHandler(slog.Default().Handler())))
 	if got := logAll(); got != want {
@@ -195,35 +204,40 @@ func TestWrappingTheBuiltInDefaultHandler(t *testing.T) {
 	slog.InfoContext(withID(t, "A"), "paid")
 	log.Print("plain")
 	if want := "INFO paid correlation_id=A\nINFO plain\n"; out.String() != want {
-		t.Errorf("logged %q, want %q", &out, want)
+		t.Errorf("logged %q, want %q", out, want)
 	}
 }
 
-// discard accepts every record. Unlike slog's handlers it has no pool, which
-// the race detector would make allocate.
-type discard struct{}
-
-func (discard) Enabled(context.Context, slog.Level) bool  { return true }
-func (discard) Handle(context.Context, slog.Record) error { return nil }
-func (discard) WithAttrs([]slog.Attr) slog.Handler        { return discard{} }
-func (discard) WithGroup(string) slog.Handler             { return discard{} }
-
-func TestARecordAllocatesNothing(t *testing.T) {
-	p, err := correlation.New(correlation.WithCausality(), correlation.WithBaggage("k"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	rich, _ := p.Extract(t.Context(), correlation.MapCarrier{"Causation-Id": "c", "baggage": "k=v"})
-	rich = withSpan(correlation.WithFields(correlation.WithScope(rich, "s"), slog.Int("n", 1)), 1)
-	plain := slog.New(logctx.NewHandler(discard{}))
-	five := []slog.Attr{slog.Int("a", 1), slog.Int("b", 1), slog.Int("c", 1), slog.Int("d", 1), slog.Int("e", 1)}
-	for i, logger := range []*slog.Logger{plain, plain.With("w", 1).WithGroup("g"), logctx.Logger(rich, plain)} {
-		for j, ctx := range []context.Context{t.Context(), withID(t, "A"), rich} {
-			for n := range len(five) + 1 {
-				if got := testing.AllocsPerRun(20, func() { logger.LogAttrs(ctx, slog.LevelInfo, "", five[:n]...) }); got != 0 {
-					t.Errorf("logger %d, context %d, %d attributes: %v allocations", i, j, n, got)
-				}
-			}
+func TestTheBuiltInHandlerKeepsItsAttributesAndFlags(t *testing.T) {
+	out := captureBuiltin(t, log.Lshortfile)
+	slog.SetDefault(slog.Default().With("service", "shop"))
+	for range 2 {
+		if err := corrid.Setup(nil); err != nil {
+			t.Fatal(err)
 		}
 	}
+	slog.InfoContext(withID(t, "A"), "paid")
+	if !regexp.MustCompile(`^handler_test.go:\d+: INFO paid service=shop correlation_id=A\n$`).MatchString(out.String()) {
+		t.Errorf("logged %q", out)
+	}
+}
+
+// restoreDefaults undoes corrid.Setup when the test ends.
+func restoreDefaults(t *testing.T) {
+	builtin, writer, flags, transport := slog.Default(), log.Writer(), log.Flags(), http.DefaultClient.Transport
+	t.Cleanup(func() {
+		slog.SetDefault(builtin)
+		log.SetOutput(writer)
+		log.SetFlags(flags)
+		correlation.SetDefault(nil)
+		http.DefaultClient.Transport = transport
+	})
+}
+
+func captureBuiltin(t *testing.T, flags int) *strings.Builder {
+	restoreDefaults(t)
+	out := new(strings.Builder)
+	log.SetOutput(out)
+	log.SetFlags(flags)
+	return out
 }

@@ -1,12 +1,15 @@
 // Package logctx writes the correlation ID, and what else corrid keeps in a
 // context, into every log/slog record.
 //
-// Wrap the handler once with [NewHandler], then log with the Context methods,
-// such as [slog.InfoContext]. The keys, each written only when it has a value,
+// Call corrid.Setup, or wrap a handler with [NewHandler]. Then log with the Context
+// methods, such as [slog.InfoContext].
+//
+// The keys, each written only when it has a value,
 // are correlation_id, trace_id, hop_id, causation_id, client_correlation_id,
 // scope, the fields of correlation.WithFields, and the baggage keys given to
 // correlation.WithBaggage. They come at the top level, whatever groups are
-// open, and once: the context's value beats one that the caller logs.
+// open, and once. Under the first five corrid's value wins, and under the others
+// a value that the caller logs does.
 package logctx
 
 import (
@@ -60,7 +63,7 @@ func Logger(ctx context.Context, base *slog.Logger) *slog.Logger {
 	if len(h.format.AppendAttrs(ctx, room[:0])) == 0 {
 		return base
 	}
-	h.bound = correlation.Detach(ctx)
+	h.bound, h.backlog = correlation.Detach(ctx), correlation.BacklogOf(ctx)
 	return slog.New(h)
 }
 

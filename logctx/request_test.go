@@ -16,7 +16,7 @@ func TestAFieldIsLoggedAsItIsNow(t *testing.T) {
 	var out strings.Builder
 	base := slog.New(logctx.NewHandler(attrsOnly(&out)))
 	state := &struct{ N int }{}
-	for _, field := range []slog.Attr{slog.Any("state", state), slog.Group("g", "state", state)} {
+	for _, field := range []slog.Attr{slog.Any("state", state), slog.Group("in", "state", state)} {
 		ctx := correlation.WithFields(withID(t, "A"), field)
 		for i, logger := range []*slog.Logger{base, base.WithGroup("g")} {
 			for _, args := range [][]any{nil, {"a", 1, "b", 2, "c", 3, "d", 4, "e", 5, "f", 6}} {

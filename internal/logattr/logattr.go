@@ -1,5 +1,5 @@
-// Package logattr holds the keys that corrid logs, and helpers for comparing
-// attributes by key.
+// Package logattr holds the keys that corrid logs, the rule for a key that the
+// caller logs too, and the copying of values for a record that is written later.
 package logattr
 
 import (
@@ -28,10 +28,50 @@ func HasKey(attrs []slog.Attr, key string) bool {
 	return false
 }
 
-// Repeats reports whether a key that the caller logs would repeat one of ours.
-// Inside a group only the ID's key does: others have their own meaning there.
-func Repeats(ours []slog.Attr, key string, inGroup bool, idKey string) bool {
-	return (!inGroup || key == idKey) && HasKey(ours, key)
+// Identifies reports whether key is one of those that identify a request. Under
+// those corrid's value wins, and under any other the caller's does.
+func Identifies(key, idKey string) bool {
+	switch key {
+	case idKey, TraceKey, SpanKey, HopKey, CausationKey, ClientKey:
+		return true
+	}
+	return false
+}
+
+// Displaces reports whether one of ours takes the place of what the caller logs
+// under key. Inside a group only the ID does: other keys have their own meaning there.
+func Displaces(ours []slog.Attr, key string, inGroup bool, idKey string) bool {
+	return (key == idKey || !inGroup && Identifies(key, idKey)) && HasKey(ours, key)
+}
+
+// Merge returns the caller's attributes and then ours, with one value for each of our keys.
+func Merge(theirs, ours []slog.Attr, idKey string) []slog.Attr {
+	if len(theirs) == 0 {
+		return ours
+	}
+	all := make([]slog.Attr, 0, len(theirs)+len(ours))
+	for _, a := range theirs {
+		if !Displaces(ours, a.Key, false, idKey) {
+			all = append(all, a)
+		}
+	}
+	kept := all
+	for _, a := range ours {
+		if !HasKey(kept, a.Key) {
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+// Of returns the attributes of r, flattened.
+func Of(r *slog.Record) []slog.Attr {
+	attrs := make([]slog.Attr, 0, r.NumAttrs())
+	r.Attrs(func(a slog.Attr) bool {
+		attrs = AppendFlat(attrs, a)
+		return true
+	})
+	return attrs
 }
 
 // AppendFlat appends a as a handler would show it, so that keys can be

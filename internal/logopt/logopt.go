@@ -1,7 +1,13 @@
-// Package logopt holds the options that the logger adapters share.
+// Package logopt holds what the logger adapters share: their options, and the
+// way from a hop record to a logger that is not slog.
 package logopt
 
 import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/logattr"
 )
@@ -14,19 +20,57 @@ type Func func(*correlation.LogFormat)
 
 func (f Func) apply(format *correlation.LogFormat) { f(format) }
 
-// Default returns the format of a logger that was given no options.
-func Default() correlation.LogFormat { return correlation.LogFormat{IDKey: logattr.IDKey} }
+// Default is the format of a logger that was given no options. Since it names its
+// key, it appends for a context from [correlation.InLogger] too.
+var Default = correlation.LogFormat{IDKey: logattr.IDKey}
 
 // Apply returns format with opts applied, skipping nil ones.
 func Apply[O Option](format correlation.LogFormat, opts []O) correlation.LogFormat {
-	if len(opts) == 0 {
-		return format
-	}
-	changed := format // a copy, so that format does not escape when there are no options
 	for _, opt := range opts {
 		if Option(opt) != nil {
-			opt.apply(&changed)
+			opt.apply(&format)
 		}
 	}
-	return changed
+	return format
+}
+
+// Strip returns the attributes of r without those that it was given from ctx, so
+// that an adapter can add them again in its own format.
+func Strip(ctx context.Context, r *slog.Record) []slog.Attr {
+	given := Default.AppendAttrs(ctx, nil)
+	return slices.DeleteFunc(logattr.Of(r), func(a slog.Attr) bool {
+		return slices.ContainsFunc(given, func(g slog.Attr) bool { return g.Key == a.Key && reflect.DeepEqual(g.Value.Any(), a.Value.Any()) })
+	})
+}
+
+// HopLog is a handler for hop records alone.
+type HopLog struct {
+	slog.Handler // nil: hop records use neither WithAttrs nor WithGroup
+
+	// Wants reports whether the logger writes records at level. If nil, Write decides.
+	Wants func(level slog.Level) bool
+
+	// Write logs r with attrs in place of its own, and adds what ctx holds.
+	Write func(ctx context.Context, r slog.Record, attrs []slog.Attr)
+}
+
+// Enabled implements [slog.Handler].
+func (h HopLog) Enabled(ctx context.Context, level slog.Level) bool {
+	return h.Wants == nil || h.Wants(level) || WantsDebug(ctx, correlation.BacklogOf(ctx), level)
+}
+
+// Handle implements [slog.Handler].
+func (h HopLog) Handle(ctx context.Context, r slog.Record) error {
+	h.Write(ctx, r, Strip(ctx, &r))
+	return nil
+}
+
+// WantsDebug reports whether a record that its logger's level would hide is wanted.
+func WantsDebug(ctx context.Context, backlog *correlation.Backlog, level slog.Level) bool {
+	return level >= slog.LevelDebug && (backlog.Enabled() || correlation.DebugEnabled(ctx))
+}
+
+// Level returns another logger's name for level. A level between two rounds down.
+func Level[L any](level slog.Level, debug, info, warn, failure L) L {
+	return [...]L{debug, info, warn, failure}[min(max(level-slog.LevelDebug, 0)/4, 3)]
 }

@@ -5,6 +5,7 @@ package logrusctx
 import (
 	"context"
 	"log/slog"
+	"reflect"
 
 	"github.com/sirupsen/logrus"
 	"go.opentelemetry.io/otel/trace"
@@ -25,51 +26,53 @@ func WithKey(key string) Option { return logctx.WithKey(key) }
 func WithTraceIDs() Option { return logctx.WithTraceIDs() }
 
 // Hook returns a hook for [logrus.Logger.AddHook] that adds what an entry's
-// context holds, as in logger.WithContext(ctx).Info("paid"). It replaces a field
-// that the caller logs under one of the same keys. Add it before any hook that
-// ships entries elsewhere.
-func Hook(opts ...Option) logrus.Hook { return hook{logopt.Apply(logopt.Default(), opts)} }
+// context holds, as in logger.WithContext(ctx).Info("paid"). Add it before any
+// hook that ships entries elsewhere.
+func Hook(opts ...Option) logrus.Hook { return hook{logopt.Apply(logopt.Default, opts)} }
 
 // Logger returns an entry with what ctx holds now, for code that logs without
 // a context. A nil base means [logrus.StandardLogger].
 //
 // If base's logger has a [Hook], that writes the keys, by its own options, and a
 // context given to the entry later replaces ctx. Otherwise they are added as
-// fields, by opts.
+// fields, by opts, and a later WithField can replace any of them.
 func Logger(ctx context.Context, base logrus.FieldLogger, opts ...Option) *logrus.Entry {
 	if base == nil {
 		base = logrus.StandardLogger()
 	}
 	entry := base.WithFields(nil) // a copy
-	attrs := logopt.Apply(logopt.Default(), opts).AppendAttrs(ctx, nil)
+	format := logopt.Apply(logopt.Default, opts)
+	attrs := format.AppendAttrs(ctx, nil)
 	// A span alone is for a hook with WithTraceIDs, and must not replace an ID that base has.
 	if len(attrs) == 0 && (!trace.SpanContextFromContext(ctx).IsValid() || correlation.FromContext(entry.Context) != "") {
 		return entry
 	}
 	if earlier, ok := entry.Context.(bound); ok {
 		for _, attr := range earlier.added {
-			delete(entry.Data, attr.Key)
+			if logattr.Identifies(attr.Key, format.IDKey) || reflect.DeepEqual(entry.Data[attr.Key], valueOf(attr.Value)) {
+				delete(entry.Data, attr.Key)
+			}
 		}
 	}
 	if hasHook(entry.Logger) {
 		attrs = nil
 	}
-	add(entry.Data, attrs)
-	entry.Context = bound{correlation.Detach(ctx), attrs}
+	add(entry.Data, attrs, format)
+	entry.Context = bound{correlation.InLogger(correlation.Detach(ctx)), attrs}
 	return entry
 }
 
 // WithHopLog is [correlation.WithHopLog] for a logrus logger. A nil base means
 // [logrus.StandardLogger].
 func WithHopLog(base logrus.FieldLogger) correlation.Option {
-	return correlation.WithHopLog(logattr.HopLogger(func(ctx context.Context, level slog.Level, message string, attrs []slog.Attr) {
+	return correlation.WithHopLog(slog.New(logopt.HopLog{Write: func(ctx context.Context, r slog.Record, attrs []slog.Attr) {
 		entry := Logger(ctx, base)
-		add(entry.Data, attrs)
-		entry.Log(levels[level], message)
-	}))
+		for _, attr := range attrs {
+			entry.Data[attr.Key] = valueOf(attr.Value)
+		}
+		entry.Log(logopt.Level(r.Level, logrus.DebugLevel, logrus.InfoLevel, logrus.WarnLevel, logrus.ErrorLevel), r.Message)
+	}}))
 }
-
-var levels = map[slog.Level]logrus.Level{slog.LevelInfo: logrus.InfoLevel, slog.LevelWarn: logrus.WarnLevel, slog.LevelError: logrus.ErrorLevel}
 
 // bound is the context of an entry from Logger. It lists the fields that Logger
 // added, so that Logger can replace them.
@@ -93,14 +96,20 @@ func (hook) Levels() []logrus.Level { return logrus.AllLevels }
 
 // Fire may edit entry, which logrus has copied for this one record.
 func (h hook) Fire(entry *logrus.Entry) error {
-	var room [12]slog.Attr
-	add(entry.Data, h.format.AppendAttrs(entry.Context, room[:0]))
+	if entry.Context != nil {
+		var room [12]slog.Attr
+		add(entry.Data, h.format.AppendAttrs(entry.Context, room[:0]), h.format)
+		entry.Context = correlation.InLogger(entry.Context)
+	}
 	return nil
 }
 
-func add(fields logrus.Fields, attrs []slog.Attr) {
-	for _, attr := range attrs {
-		fields[attr.Key] = valueOf(attr.Value)
+// add puts ours in fields, except where the caller's value wins.
+func add(fields logrus.Fields, ours []slog.Attr, format correlation.LogFormat) {
+	for _, attr := range ours {
+		if _, taken := fields[attr.Key]; !taken || logattr.Identifies(attr.Key, format.IDKey) {
+			fields[attr.Key] = valueOf(attr.Value)
+		}
 	}
 }
 

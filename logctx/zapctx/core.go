@@ -16,16 +16,16 @@ import (
 )
 
 // core remembers the fields added to it, so that it can put the context's
-// before them: above any namespace, and in place of any with the same key.
+// before them, outside any namespace, and write each key once.
 type core struct {
 	zapcore.Core // root with ours, then added
 	root         zapcore.Core
-	ours         []slog.Attr
+	ours         []slog.Attr // less those that the caller has replaced
 	added        []zapcore.Field
-	debug        bool // see correlation.DebugEnabled
 	nested       bool // added opens a namespace
 	format       correlation.LogFormat
-	room         [1]slog.Attr // for ours, when that is only the ID
+	debug        bool // see correlation.DebugEnabled
+	backlog      *correlation.Backlog
 }
 
 // wrap returns a new core over next, or a copy of next if it is one of ours.
@@ -34,148 +34,163 @@ func wrap(next zapcore.Core) *core {
 		clone := *c
 		return &clone
 	}
-	return &core{Core: next, root: next, format: logopt.Default()}
+	return &core{Core: next, root: next, format: logopt.Default}
 }
 
 // binding travels down With as the first field, to a core of ours that is
 // under a sampler, a hook or a tee. Wrapped again, that core would take the
 // new ID for a repeat of its own.
 type binding struct {
-	ctx   context.Context
-	taken bool
+	ctx     context.Context
+	backlog *correlation.Backlog
+	taken   bool
 }
 
 // bind returns next with what ctx holds.
-func bind(ctx context.Context, next zapcore.Core) zapcore.Core {
-	if _, direct := next.(*core); !direct && !isStock(next) {
-		b := &binding{ctx: correlation.Detach(ctx)} // a core may keep its fields
+func bind(ctx context.Context, backlog *correlation.Backlog, next zapcore.Core) zapcore.Core {
+	if _, direct := next.(*core); !direct && !isStock(next) { // a stock core hides none of ours
+		b := &binding{ctx: correlation.Detach(ctx), backlog: backlog} // a core may keep its fields
 		marker := []zapcore.Field{{Type: zapcore.SkipType, Interface: b}}
 		if next.With(marker); b.taken {
 			// The plain fields are for the other branches of a tee.
-			return next.With(append(marker, toFields(correlation.AppendAttrs(ctx, nil))...))
+			return next.With(append(marker, toFields(logopt.Default.AppendAttrs(ctx, nil))...))
 		}
 	}
 	c := wrap(next)
 	fresh := len(c.ours) == 0 && !c.nested
-	if c.ours = c.format.AppendAttrs(ctx, c.room[:0]); len(c.ours) == 0 {
+	if c.ours = c.format.AppendAttrs(ctx, nil); len(c.ours) == 0 {
 		return next
 	}
-	c.debug = correlation.DebugEnabled(ctx)
-	if kept := c.withoutRepeats(c.added, false); fresh && len(kept) == len(c.added) {
-		c.Core = c.Core.With(toFields(c.ours)) // without encoding added a second time
+	c.debug, c.backlog = correlation.DebugEnabled(ctx), backlog
+	if ours, added := c.settle(c.added, false); fresh && len(ours) == len(c.ours) && len(added) == len(c.added) {
+		c.Core = c.Core.With(toFields(ours)) // without encoding added a second time
 	} else {
-		c.Core = c.root.With(append(toFields(c.ours), kept...))
+		c.ours, c.Core = ours, c.root.With(append(toFields(ours), added...))
 	}
 	return c
 }
 
-var (
-	writerType  = reflect.TypeOf(zapcore.NewCore(nil, nil, nil))
-	samplerType = reflect.TypeOf(zapcore.NewSamplerWithOptions(nil, 0, 0, 0))
-
-	sampledField, _ = samplerType.Elem().FieldByName("Core")
-)
-
-// isStock reports whether c is zap's own writing core, alone or under its
-// sampler, as zap.NewProduction builds it. Such a core hides none of ours, so
-// it need not be sent a binding, which would copy its encoder.
-func isStock(c zapcore.Core) bool { return reflect.TypeOf(unsampled(c)) == writerType }
-
-// unsampled returns the core under c, if c is zap's sampler, and otherwise c.
-func unsampled(c zapcore.Core) zapcore.Core {
-	if reflect.TypeOf(c) == samplerType {
-		if field := reflect.ValueOf(c).Elem().FieldByIndex(sampledField.Index); field.CanInterface() {
-			if sampled, ok := field.Interface().(zapcore.Core); ok {
-				return sampled
-			}
+// settle returns what stays of ours and of the caller's fields, where a key is in both.
+func (c *core) settle(fields []zapcore.Field, nested bool) (ours []slog.Attr, kept []zapcore.Field) {
+	ours = c.ours
+	for i := 0; i < len(fields); i++ {
+		f := fields[i]
+		switch displaced, opens := logattr.Displaces(ours, f.Key, nested, c.format.IDKey), f.Type == zapcore.NamespaceType; {
+		case displaced && opens:
+			fields = slices.Clone(fields)
+			fields[i].Key += "_"
+		case displaced:
+			fields = slices.Concat(fields[:i], fields[i+1:])
+			i--
+		case !nested && f.Type != zapcore.SkipType && logattr.HasKey(ours, f.Key):
+			ours = slices.DeleteFunc(slices.Clone(ours), func(a slog.Attr) bool { return a.Key == f.Key })
 		}
+		nested = nested || f.Type == zapcore.NamespaceType
 	}
-	return c
+	return ours, fields
 }
 
-// withoutRepeats returns fields less those that would repeat ours.
-func (c *core) withoutRepeats(fields []zapcore.Field, nested bool) []zapcore.Field {
-	for i, f := range fields {
-		if f.Type == zapcore.NamespaceType {
-			nested = true
-		} else if logattr.Repeats(c.ours, f.Key, nested, c.format.IDKey) {
-			return slices.Concat(fields[:i], c.withoutRepeats(fields[i+1:], nested))
-		}
+// having returns the wrapped core with only some of ours, which it has encoded already.
+func (c *core) having(ours []slog.Attr) zapcore.Core {
+	if len(ours) == len(c.ours) {
+		return c.Core
 	}
-	return fields
+	_, added := c.settle(c.added, false)
+	return c.root.With(append(toFields(ours), added...))
 }
 
 func (c *core) With(fields []zapcore.Field) zapcore.Core {
 	if len(fields) > 0 {
 		if b, ok := fields[0].Interface.(*binding); ok {
 			b.taken = true
-			return bind(b.ctx, c)
+			return bind(b.ctx, b.backlog, c)
 		}
 	}
+	ours, kept := c.settle(fields, c.nested)
 	clone := *c
-	clone.Core = c.Core.With(c.withoutRepeats(fields, c.nested))
-	clone.added = slices.Concat(c.added, fields)
+	clone.Core, clone.ours, clone.added = c.having(ours).With(kept), ours, slices.Concat(c.added, fields)
 	clone.nested = c.nested || slices.ContainsFunc(fields, func(f zapcore.Field) bool { return f.Type == zapcore.NamespaceType })
 	return &clone
 }
 
+// wants reports whether level is to be written or held, even if the wrapped core would hide it.
+func (c *core) wants(level zapcore.Level) bool {
+	return level >= zapcore.DebugLevel && (c.debug || c.backlog.Enabled()) && c.Core.Enabled(zapcore.ErrorLevel)
+}
+
+func (c *core) Enabled(level zapcore.Level) bool { return c.Core.Enabled(level) || c.wants(level) }
+
 // Level keeps zap.Logger.Level as cheap and as exact as it was.
 func (c *core) Level() zapcore.Level {
-	if c.debug {
+	if c.wants(zapcore.DebugLevel) {
 		return min(zapcore.LevelOf(c.Core), zapcore.DebugLevel)
 	}
 	return zapcore.LevelOf(c.Core)
 }
 
-func (c *core) Enabled(level zapcore.Level) bool {
-	return c.debug && level >= zapcore.DebugLevel || c.Core.Enabled(level)
-}
-
 func (c *core) Write(entry zapcore.Entry, fields []zapcore.Field) error {
-	return c.Core.Write(entry, c.withoutRepeats(fields, c.nested))
+	ours, fields := c.settle(fields, c.nested)
+	return c.having(ours).Write(entry, fields)
 }
 
 // Check lets the wrapped core choose where the entry goes, since that is
-// where samplers and tees decide, and filters the fields on their way there.
+// where samplers and tees decide, and settles the fields on their way there.
 func (c *core) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
-	if len(c.ours) == 0 {
-		return c.Core.Check(entry, checked)
+	if entry.Level >= zapcore.ErrorLevel {
+		c.backlog.Flush()
 	}
-	if reflect.TypeOf(c.Core) == writerType && c.Enabled(entry.Level) { // it has no choice to make
+	switch enabled := c.Core.Enabled(entry.Level); {
+	case !enabled && c.wants(entry.Level):
+		return checked.AddCore(entry, hidden{c})
+	case len(c.ours) == 0:
+		return c.Core.Check(entry, checked)
+	case enabled && reflect.TypeOf(c.Core) == writerType: // it has no choice to make
 		return checked.AddCore(entry, c)
 	}
-	asked := entry
-	if c.debug && entry.Level >= zapcore.DebugLevel {
-		// To the most verbose outputs, and not to one that takes only errors.
-		asked.Level = max(entry.Level, zapcore.LevelOf(c.Core))
+	if chosen := c.Core.Check(entry, nil); chosen != nil {
+		return checked.AddCore(entry, pending{c, chosen})
 	}
-	chosen := c.Core.Check(asked, nil)
-	if chosen == nil {
-		return checked
-	}
-	return checked.AddCore(entry, &pendingWrite{core: c, chosen: chosen})
+	return checked
 }
 
-// pendingWrite is the core for one entry that has passed Check.
-type pendingWrite struct {
+// pending is the core for one entry that has passed Check.
+type pending struct {
 	*core
 	chosen *zapcore.CheckedEntry
-	failed error
 }
 
-func (p *pendingWrite) Write(entry zapcore.Entry, fields []zapcore.Field) error {
-	p.chosen.Entry = entry // the logger has since added the caller and the stack
-	p.chosen.ErrorOutput = (*failure)(p)
-	p.chosen.Write(p.withoutRepeats(fields, p.nested)...)
-	return p.failed
+func (p pending) Write(entry zapcore.Entry, fields []zapcore.Field) error {
+	ours, fields := p.settle(fields, p.nested)
+	if len(ours) < len(p.ours) {
+		return force(p.having(ours), entry, fields)
+	}
+	return write(p.chosen, entry, fields)
+}
+
+// force writes an entry past any sampler. One below c's level goes to the most
+// verbose outputs, and not to one that takes only errors.
+func force(c zapcore.Core, entry zapcore.Entry, fields []zapcore.Field) error {
+	asked := entry
+	asked.Level = max(entry.Level, zapcore.LevelOf(c))
+	return write(unsampled(c).Check(asked, nil), entry, fields)
+}
+
+func write(chosen *zapcore.CheckedEntry, entry zapcore.Entry, fields []zapcore.Field) error {
+	if chosen == nil {
+		return nil
+	}
+	report := new(failure)
+	chosen.Entry, chosen.ErrorOutput = entry, report // the logger has since added the caller and the stack
+	chosen.Write(fields...)
+	return report.err
 }
 
 // failure catches the report of a failed write, the only form in which a
 // CheckedEntry tells of one.
-type failure pendingWrite
+type failure struct{ err error }
 
 func (f *failure) Write(report []byte) (int, error) {
-	f.failed = errors.New(strings.TrimSpace(string(report)))
+	f.err = errors.New(strings.TrimSpace(string(report)))
 	return len(report), nil
 }
 

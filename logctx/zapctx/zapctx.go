@@ -26,8 +26,7 @@ func WithKey(key string) Option { return logctx.WithKey(key) }
 func WithTraceIDs() Option { return logctx.WithTraceIDs() }
 
 // Logger returns base with what ctx holds now, or base itself if ctx holds
-// nothing. Applied again, it replaces what it added before. A field that the
-// caller logs under one of the same keys is left out. A nil base means [zap.L].
+// nothing. Applied again, it replaces what it added before. A nil base means [zap.L].
 //
 // zap hides the fields that a logger already has. So if base has an open
 // [zap.Namespace] the keys go inside it, and if it has one of the keys that
@@ -39,7 +38,7 @@ func Logger(ctx context.Context, base *zap.Logger) *zap.Logger {
 	if holdsNothing(ctx) {
 		return base
 	}
-	return base.WithOptions(zap.WrapCore(func(next zapcore.Core) zapcore.Core { return bind(ctx, next) }))
+	return base.WithOptions(zap.WrapCore(func(next zapcore.Core) zapcore.Core { return bind(ctx, correlation.BacklogOf(ctx), next) }))
 }
 
 func holdsNothing(ctx context.Context) bool {
@@ -58,21 +57,25 @@ func NewCore(next zapcore.Core, opts ...Option) zapcore.Core {
 // WithHopLog is [correlation.WithHopLog] for a zap logger. A nil base means
 // [zap.L], as it is when the record is written.
 //
-// The sampler of [zap.NewProduction] thins out the INFO records, but not those of
-// failures. One that is under another core, [NewCore] included, thins out all.
+// Hop records share a few messages, so a sampler would drop most of them. They
+// are therefore taken past zap's sampler.
 func WithHopLog(base *zap.Logger) correlation.Option {
-	return correlation.WithHopLog(logattr.HopLogger(func(ctx context.Context, level slog.Level, message string, attrs []slog.Attr) {
-		logger := cmp.Or(base, zap.L())
-		if level > slog.LevelInfo { // hop records share a few messages, so a sampler would drop most of an outage's
-			logger = logger.WithOptions(zap.WrapCore(unsampled))
-		}
-		// zap's own caller and stack would be corrid's, and the record has keys for the user's.
-		logger = Logger(ctx, logger).WithOptions(zap.WithCaller(false), zap.AddStacktrace(zapcore.InvalidLevel))
-		logger.Log(levels[level], message, toFields(attrs)...)
+	return correlation.WithHopLog(slog.New(logopt.HopLog{
+		Wants: func(level slog.Level) bool { return cmp.Or(base, zap.L()).Core().Enabled(levelOf(level)) },
+		Write: func(ctx context.Context, r slog.Record, attrs []slog.Attr) {
+			// zap's own caller and stack would be corrid's, and the record has keys for the user's.
+			logger := cmp.Or(base, zap.L()).WithOptions(zap.WrapCore(unsampled), zap.WithCaller(false), zap.AddStacktrace(zapcore.InvalidLevel))
+			if checked := Logger(ctx, logger).Check(levelOf(r.Level), r.Message); checked != nil {
+				checked.Time = r.Time
+				checked.Write(toFields(attrs)...)
+			}
+		},
 	}))
 }
 
-var levels = map[slog.Level]zapcore.Level{slog.LevelInfo: zap.InfoLevel, slog.LevelWarn: zap.WarnLevel, slog.LevelError: zap.ErrorLevel}
+func levelOf(level slog.Level) zapcore.Level {
+	return logopt.Level(level, zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel)
+}
 
 func toFields(attrs []slog.Attr) []zap.Field {
 	fields := make([]zap.Field, len(attrs))

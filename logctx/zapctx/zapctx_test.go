@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +33,7 @@ func withID(id string) context.Context {
 
 func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 	a, mine, x := withID("A"), zap.String("correlation_id", "mine"), zap.Int("x", 1)
+	admin, ann := correlation.WithFields(a, slog.String("user", "admin")), zap.String("user", "ann")
 	for _, tc := range []struct {
 		want string
 		log  func(zapcore.Core)
@@ -54,6 +58,14 @@ func TestKeysComeOnceAtTheTopLevel(t *testing.T) {
 			tee := zapcore.NewTee(zapctx.NewCore(c, zapctx.WithKey("rid")), c)
 			zapctx.Logger(a, zap.New(tee).With(zap.Namespace("n"))).Info("", x)
 		}},
+		{`{"correlation_id":"A","x":1,"user":"ann"}`, func(c zapcore.Core) { zapctx.Logger(admin, zap.New(c)).With(x).Info("", ann) }},
+		{`{"correlation_id":"A","user":"ann"}`, func(c zapcore.Core) { zapctx.Logger(admin, zap.New(c)).With(ann).Info("") }},
+		{`{"correlation_id":"A","user":"ann"}`, func(c zapcore.Core) { zapctx.Logger(admin, zap.New(zapctx.NewCore(c)).With(ann)).Info("") }},
+		{`{"correlation_id":"A","user":"ann"}`, func(c zapcore.Core) {
+			zapctx.Logger(admin, zap.New(zapcore.NewSamplerWithOptions(c, time.Hour, 1, 0))).Info("", ann)
+		}},
+		{`{"correlation_id":"A","user":{"x":1}}`, func(c zapcore.Core) { zapctx.Logger(admin, zap.New(c)).With(zap.Namespace("user")).Info("", x) }},
+		{`{"correlation_id":"A","correlation_id_":{"x":1}}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c)).Info("", zap.Namespace("correlation_id"), x) }},
 		// The limit that Logger's documentation states.
 		{`{"n":{"correlation_id":"A"}}`, func(c zapcore.Core) { zapctx.Logger(a, zap.New(c).With(zap.Namespace("n"))).Info("") }},
 	} {
@@ -122,13 +134,32 @@ func TestDebugForOneRequest(t *testing.T) {
 	}
 }
 
-func TestFailuresAreNotSampled(t *testing.T) {
-	core, logs := observer.New(zap.InfoLevel)
-	p, _ := correlation.New(zapctx.WithHopLog(zap.New(zapcore.NewSamplerWithOptions(core, time.Hour, 1, 0))))
-	for _, err := range []error{nil, nil, io.EOF, io.EOF} {
-		_ = p.Run(t.Context(), "job", func(context.Context) error { return err })
-	}
-	if logs.Len() != 3 {
-		t.Errorf("logged %v, want one success and both failures", logs.All())
+func TestHopRecordsAreNeverSampled(t *testing.T) {
+	for name, build := range map[string]func(*zap.Logger) *zap.Logger{
+		"as it is": func(l *zap.Logger) *zap.Logger { return l },
+		"NewCore":  func(l *zap.Logger) *zap.Logger { return zap.New(zapctx.NewCore(l.Core(), zapctx.WithKey("rid"))) },
+		"a tee":    func(l *zap.Logger) *zap.Logger { return zap.New(zapcore.NewTee(l.Core(), fieldsOnly(io.Discard))) },
+		"hooks": func(l *zap.Logger) *zap.Logger {
+			return l.WithOptions(zap.Hooks(func(zapcore.Entry) error { return nil }))
+		},
+		"IncreaseLevel": func(l *zap.Logger) *zap.Logger { return l.WithOptions(zap.IncreaseLevel(zap.InfoLevel)) },
+		"WithLazy":      func(l *zap.Logger) *zap.Logger { return l.WithLazy(zap.Int("x", 1)) },
+	} {
+		config := zap.NewProductionConfig()
+		config.OutputPaths = []string{filepath.Join(t.TempDir(), "log")}
+		production, err := config.Build()
+		if err != nil {
+			t.Fatal(err)
+		}
+		logger := build(production)
+		p, _ := correlation.New(zapctx.WithHopLog(logger))
+		for range 1000 {
+			_ = p.Run(t.Context(), "job", func(context.Context) error { return nil })
+			logger.Info("ordinary")
+		}
+		log, _ := os.ReadFile(config.OutputPaths[0])
+		if hops, others := strings.Count(string(log), "job done"), strings.Count(string(log), "ordinary"); hops != 1000 || others == 1000 {
+			t.Errorf("%s: logged %d hop records and %d others, want all and some", name, hops, others)
+		}
 	}
 }

@@ -1,14 +1,18 @@
 // Package zerologctx writes the correlation ID, and what else corrid keeps in
 // a context, into zerolog's records. The keys are those of package logctx.
 //
-// zerolog cannot take back a field that it has written. If the caller logs one
-// of the same keys it appears twice, and the context's value is the later one,
-// which is the one that JSON readers keep.
+// zerolog cannot take back a field that it has written. If the caller logs another
+// value under a key that identifies the request, such as correlation_id, the key
+// comes twice. corrid's value is the later one, which JSON readers keep.
 package zerologctx
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"log/slog"
+	"reflect"
+	"slices"
 
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
@@ -30,8 +34,8 @@ func WithTraceIDs() Option { return logctx.WithTraceIDs() }
 
 // Hook returns a hook for [zerolog.Logger.Hook] that adds what an event's
 // context holds, as in logger.Info().Ctx(ctx).Msg("paid"). If a logger has
-// several, only the first writes.
-func Hook(opts ...Option) zerolog.Hook { return hook{logopt.Apply(logopt.Default(), opts)} }
+// several, only the first writes. Add it before any hook that ships events elsewhere.
+func Hook(opts ...Option) zerolog.Hook { return hook{logopt.Apply(logopt.Default, opts)} }
 
 // Logger returns base with what ctx holds now, for code that logs without a
 // context. It needs no [Hook], but follows the options of one that base has.
@@ -47,22 +51,20 @@ func Logger(ctx context.Context, base zerolog.Logger) zerolog.Logger {
 	if level := base.GetLevel(); level > zerolog.DebugLevel && level != zerolog.Disabled && correlation.DebugEnabled(ctx) {
 		base = base.Level(zerolog.DebugLevel)
 	}
-	return base.With().Ctx(correlation.Detach(ctx)).Logger().Hook(Hook())
+	return base.With().Ctx(correlation.InLogger(correlation.Detach(ctx))).Logger().Hook(Hook())
 }
 
 // WithHopLog is [correlation.WithHopLog] for a zerolog logger.
 func WithHopLog(base zerolog.Logger) correlation.Option {
 	logger := base.Hook(Hook())
-	return correlation.WithHopLog(logattr.HopLogger(func(ctx context.Context, level slog.Level, message string, attrs []slog.Attr) {
-		e := logger.WithLevel(levels[level]).Ctx(ctx)
+	return correlation.WithHopLog(slog.New(logopt.HopLog{Write: func(ctx context.Context, r slog.Record, attrs []slog.Attr) {
+		e := logger.WithLevel(logopt.Level(r.Level, zerolog.DebugLevel, zerolog.InfoLevel, zerolog.WarnLevel, zerolog.ErrorLevel)).Ctx(ctx)
 		for _, attr := range attrs {
 			add(e, attr)
 		}
-		e.Msg(message)
-	}))
+		e.Msg(r.Message)
+	}}))
 }
-
-var levels = map[slog.Level]zerolog.Level{slog.LevelInfo: zerolog.InfoLevel, slog.LevelWarn: zerolog.WarnLevel, slog.LevelError: zerolog.ErrorLevel}
 
 type hook struct{ format correlation.LogFormat }
 
@@ -76,12 +78,39 @@ func (h hook) Run(e *zerolog.Event, _ zerolog.Level, _ string) {
 	}
 	var room [12]slog.Attr
 	attrs := h.format.AppendAttrs(ctx, room[:0])
+	if len(attrs) == 0 {
+		return
+	}
+	fields := fieldsOf(e)
 	for _, attr := range attrs {
-		add(e, attr)
+		if theirs, found := lookUp(fields, attr.Key); !found || logattr.Identifies(attr.Key, h.format.IDKey) && theirs != attr.Value.String() {
+			add(e, attr)
+		}
 	}
-	if len(attrs) > 0 {
-		e.Ctx(written{ctx})
+	e.Ctx(written{correlation.InLogger(ctx)})
+}
+
+var eventBuffer, _ = reflect.TypeFor[zerolog.Event]().FieldByName("buf")
+
+// fieldsOf returns the JSON object that e has begun, which zerolog shows to no hook.
+func fieldsOf(e *zerolog.Event) []byte {
+	if eventBuffer.Type != reflect.TypeFor[[]byte]() {
+		return nil
 	}
+	return reflect.ValueOf(e).Elem().FieldByIndex(eventBuffer.Index).Bytes()
+}
+
+// lookUp finds key at the top level of an unfinished JSON object. The text is ""
+// if its value is not a string.
+func lookUp(fields []byte, key string) (text string, found bool) {
+	if !bytes.Contains(fields, []byte(`"`+key+`":`)) {
+		return "", false
+	}
+	var object map[string]any
+	_ = json.Unmarshal(append(slices.Clip(fields), '}'), &object)
+	value, found := object[key]
+	text, _ = value.(string)
+	return text, found
 }
 
 // add writes a, which is already resolved.

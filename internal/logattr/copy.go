@@ -1,0 +1,156 @@
+package logattr
+
+import (
+	"log/slog"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// MaxHeld is the most bytes of records that one hop holds.
+const MaxHeld = 1 << 20
+
+// maxDepth stops the copying of a value that contains itself.
+const maxDepth = 32
+
+// A Copier copies values that will be logged later, so that the caller may go on
+// to change them. A copy keeps its type, since a logger may redact by type.
+type Copier struct {
+	// Size is about how many bytes the copies take.
+	Size int
+
+	// Shared says that some value was left as it is, because it has private parts
+	// or a lock, or is too large. Only the logger's encoder can safely read it.
+	Shared bool
+}
+
+// Attrs replaces the values of attrs, which must be flattened, with copies.
+func (c *Copier) Attrs(attrs []slog.Attr) {
+	for i := range attrs {
+		a := &attrs[i]
+		c.Size += len(a.Key) + int(reflect.TypeFor[slog.Attr]().Size())
+		switch a.Value.Kind() {
+		case slog.KindString:
+			a.Value = slog.StringValue(c.Text(a.Value.String()))
+		case slog.KindGroup:
+			members := Members(a.Value)
+			c.Attrs(members)
+			a.Value = slog.GroupValue(members...)
+		case slog.KindAny:
+			a.Value = slog.AnyValue(c.Any(a.Value.Any()))
+		}
+	}
+}
+
+// Text copies text, which may be a small part of a large buffer.
+func (c *Copier) Text(text string) string {
+	if !c.fits(len(text)) {
+		return text
+	}
+	return strings.Clone(text)
+}
+
+// Any returns a deep copy of value, or else value itself.
+func (c *Copier) Any(value any) any {
+	if value == nil {
+		return nil
+	}
+	if own, ok := c.copyOf(reflect.ValueOf(value), 0); ok {
+		return own.Interface()
+	}
+	c.Shared = true
+	return value
+}
+
+func (c *Copier) fits(size int) bool {
+	c.Size += size
+	c.Shared = c.Shared || c.Size > MaxHeld
+	return c.Size <= MaxHeld
+}
+
+// unshare replaces all that v points to with copies, and reports whether it could.
+func (c *Copier) unshare(v reflect.Value, depth int) bool {
+	if depth++; depth > maxDepth {
+		return false
+	}
+	t := v.Type()
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString(c.Text(v.String()))
+	case reflect.Interface, reflect.Pointer:
+		if v.IsNil() {
+			return true
+		}
+		own, ok := c.copyOf(v.Elem(), depth)
+		if !ok {
+			return false
+		}
+		if v.Kind() == reflect.Pointer {
+			own = own.Addr()
+		}
+		v.Set(own)
+	case reflect.Map:
+		if v.IsNil() {
+			return true
+		}
+		own := reflect.MakeMap(t)
+		for entry := v.MapRange(); entry.Next(); {
+			key, keyOK := c.copyOf(entry.Key(), depth)
+			value, ok := c.copyOf(entry.Value(), depth)
+			if !keyOK || !ok {
+				return false
+			}
+			own.SetMapIndex(key, value)
+		}
+		c.Size += 256 // the least that a map takes
+		v.Set(own)
+	case reflect.Slice:
+		if !isPlain(t.Elem()) || !c.fits(v.Len() * int(t.Elem().Size())) {
+			return false
+		}
+		if !v.IsNil() {
+			v.Set(reflect.AppendSlice(reflect.MakeSlice(t, 0, v.Len()), v))
+		}
+		fallthrough
+	case reflect.Array:
+		for i := 0; i < v.Len() && t.Elem().Kind() > reflect.Complex128; i++ { // numbers point to nothing
+			if !c.unshare(v.Index(i), depth) {
+				return false
+			}
+		}
+	case reflect.Struct:
+		if !isPlain(t) {
+			return false
+		}
+		for i := 0; i < v.NumField() && t != timeType; i++ {
+			if !c.unshare(v.Field(i), depth) {
+				return false
+			}
+		}
+	case reflect.Chan, reflect.Func, reflect.UnsafePointer:
+		return v.IsNil()
+	}
+	return true
+}
+
+func (c *Copier) copyOf(v reflect.Value, depth int) (own reflect.Value, ok bool) {
+	if !isPlain(v.Type()) || !c.fits(int(v.Type().Size())) {
+		return v, false
+	}
+	own = reflect.New(v.Type()).Elem()
+	own.Set(v)
+	return own, c.unshare(own, depth)
+}
+
+var timeType = reflect.TypeFor[time.Time]()
+
+// isPlain reports whether any logger would read all of a t's fields. Other
+// goroutines may be writing those that it would not.
+func isPlain(t reflect.Type) bool {
+	for i := 0; t.Kind() == reflect.Struct && t != timeType && i < t.NumField(); i++ {
+		if f := t.Field(i); !f.IsExported() || f.Tag.Get("json") == "-" || !isPlain(f.Type) {
+			return false
+		}
+	}
+	return true
+}
