@@ -27,7 +27,7 @@ func init() {
 		comparison{
 			name: "list --failed, 1.5 million JSON lines", peer: "jq",
 			setup: func(tb testing.TB) (trial, trial) { return listAgainstJQ(tb, listLog(tb, 5)) },
-			must:  limits{ratio(0.2)}, aim: limits{ratio(0.07)},
+			must:  limits{ratio(0.15)}, aim: limits{ratio(0.07)},
 		},
 		comparison{
 			name:  "list, peak memory at 300,000 requests",
@@ -74,11 +74,12 @@ func listLog(tb testing.TB, recordsEach int) string {
 				for i, id := range ids {
 					level, message, rest := "INFO", messages[step%len(messages)], fmt.Sprintf(`"order":"A-%d"`, first+i)
 					switch {
+					case step == recordsEach-1 && (first+i)%listFailEvery == 0:
+						level, message = "ERROR", "request failed"
+						rest = fmt.Sprintf(`"hop_kind":"server","operation":"POST /orders","duration_ms":%.3f,"status":502,"error":"card declined"`, 100*random.Float64())
 					case step == recordsEach-1:
 						message = "request served"
 						rest = fmt.Sprintf(`"hop_kind":"server","operation":"POST /orders","duration_ms":%.3f,"status":200`, 100*random.Float64())
-					case step == 2 && (first+i)%listFailEvery == 0:
-						level, message = "ERROR", "card declined"
 					}
 					now = now.Add(time.Duration(random.IntN(100_000)))
 					if _, err := fmt.Fprintf(w, `{"time":%q,"level":%q,"msg":%q,"service":%q,%s,"correlation_id":%q,"hop_id":"%016x"}`+"\n",
