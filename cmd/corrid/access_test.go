@@ -17,8 +17,12 @@ var savings = map[string]func(text string) string{
 	"a title":        func(text string) string { return "Logs of the shop, from Ann\n\n" + strings.TrimSpace(text) },
 }
 
-func TestListJudgesOtherProgramsLogs(t *testing.T) {
-	const dir = "testdata/access"
+func TestListJudgesOtherProgramsLogs(t *testing.T) { checkCases(t, "testdata/access") }
+
+func TestListGivesEachVerdict(t *testing.T) { checkCases(t, "testdata/verdicts") }
+
+// checkCases lists each folder in dir, and wants the rows that cases.json gives.
+func checkCases(t *testing.T, dir string) {
 	data, err := os.ReadFile(filepath.Join(dir, "cases.json"))
 	if err != nil {
 		t.Fatal(err)

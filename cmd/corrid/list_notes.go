@@ -47,7 +47,9 @@ func explainFilter(stderr io.Writer, list *request.List, wanted period) {
 		return
 	}
 	for _, key := range list.Unknown.Keys {
-		say(stderr, fmt.Sprintf("no record has the key %q (--where); --text finds a value under any key", key))
+		if key != "status" { // which explainUnknown takes up
+			say(stderr, fmt.Sprintf("no record has the key %q (--where); --text finds a value under any key", key))
+		}
 	}
 	for _, name := range list.Unknown.Services {
 		const most = 20
@@ -76,6 +78,9 @@ func explainUnknown(stderr io.Writer, list *request.List, filter *request.Filter
 		text           string
 	}{
 		{u.By, true, fmt.Sprintf("no request has a field %q; --by takes error, operation, service or a field's key, such as --by pod", list.By)},
+		{u.StatusKey, asksOutcome, "no record has the key that --status-key names"},
+		{u.DurationKey, asksTime, "no record has the key that --duration-key names"},
+		{slices.Contains(u.Keys, "status"), true, "no record has a status; say where it is with --status-key or --pattern"},
 		{len(u.Values) > 0, true, fmt.Sprintf("no value of %s can be compared with that (--where); compare like with like, as in 'bytes>1000' or 'wait>1.5s'", strings.Join(u.Values, " or "))},
 		{u.Unitless != "", asksTime, fmt.Sprintf("the durations under %q have no unit, so they were not used; give one, as in --duration-key %[1]s --duration-unit ms", u.Unitless)},
 		{u.Durations > 0 && (asksTime || byDuration), asksTime && u.Timed == 0, "could not judge how long " + view.Plural(u.Durations, "request") + " took, for want of a duration (--duration-key)"},

@@ -90,6 +90,13 @@ func TestListFilters(t *testing.T) {
 		{"--where|cart.order=A-1|--where|item=tea pot", "slow", ""},
 		{"--where|order=A-12", "c-3", ""},
 		{"--where|status=502", "c-2 c-3", ""},
+		{"--where|status=5xx", "c-2 c-3 r-4", ""},
+		{"--where|status!=502", "slow r-4", ""},
+		{"--where|status>502", "r-4", ""},
+		{"--where|duration_ms<=300", "c-2 c-3", ""},
+		{"--where|duration>=3s", "slow", ""},
+		{"--where|level>=fatal", "c-2", ""},
+		{"--recovered", "", "0 of 4 requests"},
 		{"--where|request_id=r-4", "r-4", ""},
 		{"--where|level=fatal", "c-2", ""},
 		{"--where|severity=info", "r-4", ""},
@@ -143,6 +150,10 @@ In no request: errors and crashes with no ID
 {"service":"gateway","count":2,"failures":1,"median_ms":100,"p99_ms":3000,"example":"c-2","own_median_ms":2050,"own_p99_ms":2050,"caused":0}
 {"service":"billing","count":2,"failures":1,"median_ms":100,"p99_ms":3000,"example":"c-2","own_median_ms":100,"own_p99_ms":950,"caused":1}
 `)
+	stdout, _, _ = runOn(t, incident, "list", "--by", "status", "--json", "-n1")
+	wantText(t, stdout, `
+{"key":"status","value":"502","count":2,"failures":2,"median_ms":100,"p99_ms":300,"example":"c-3"}
+`)
 	stdout, _, _ = runOn(t, incident, "list", "--by", "operation", "--sort", "duration", "-n1")
 	if !strings.Contains(stdout, "POST /orders  "+slowID) {
 		t.Error(stdout)
@@ -166,6 +177,34 @@ func TestListAndAuditSayWhatIsWrong(t *testing.T) {
 		if _, stderr, _ := runOn(t, "INFO nothing here\n", command); !regexp.MustCompile(`no record has .*--id-key.*--id-pattern`).MatchString(stderr) {
 			t.Errorf("%s: %s", command, stderr)
 		}
+	}
+}
+
+func TestListSaysWhatItCannotKnow(t *testing.T) {
+	const (
+		bare     = "2026-03-01T12:00:00Z request_id=r-1 hello\n2026-03-01T12:00:01Z request_id=r-1 goodbye"
+		unitless = `{"time":"2026-03-01T12:00:00.1Z","msg":"done","request_id":"r-1","method":"GET","path":"/","status":200,"latency":4200}`
+	)
+	for _, c := range []struct{ log, args, says string }{
+		{bare, "--failed", "--status-key"},
+		{bare, "--where status=5xx", "--status-key"},
+		{bare, "--slower 1ms", "could not judge how long 1 request took"},
+		{unitless, "--slower 1s", "--duration-key latency --duration-unit ms"},
+		{unitless, "--failed --status-key rc", "the key that --status-key names"},
+		{unitless, "--slower 9s --duration-key spent --duration-unit ms", "the key that --duration-key names"},
+		{unitless, "--where path>3", "no value of path can be compared"},
+		{unitless, "--where status=5x", "such as status=502, status=5xx"},
+		{unitless, "--pattern (?P<id>absent)", "it takes a pattern such as"},
+	} {
+		if _, stderr, code := runOn(t, c.log, strings.Fields("list "+c.args)...); code != 2 || !strings.Contains(stderr, c.says) {
+			t.Errorf("%s: exit code %d and %q, want 2 and %q", c.args, code, stderr, c.says)
+		}
+	}
+	if stdout, _, _ := runOn(t, unitless, "list", "--json"); !strings.Contains(stdout, `"duration_ms":null`) {
+		t.Error(stdout)
+	}
+	if stdout, _, _ := runOn(t, unitless, "list", "--json", "--slower", "1s", "--duration-unit", "ms"); !strings.Contains(stdout, `"duration_ms":4200`) {
+		t.Error(stdout)
 	}
 }
 
@@ -194,8 +233,9 @@ func TestListOnRealLogs(t *testing.T) {
 	boutique := testenv.Data(t, "logs/boutique")
 	plain, _, _ := runOn(t, "", "list", "--json", boutique)
 	byPattern, _, _ := runOn(t, "", "list", "--json", "--id-pattern", `TraceID: (\w+)`, boutique)
-	if n := strings.Count(plain, "\n"); n != 116 || plain != byPattern {
-		t.Errorf("%d requests, and %d by the pattern; want the same 116", n, strings.Count(byPattern, "\n"))
+	// The front end has a request ID as well, and the other nine services have only the trace.
+	if n, m := strings.Count(plain, "\n"), strings.Count(byPattern, "\n"); n != 116 || m != n {
+		t.Errorf("%d requests, and %d by the pattern; want 116", n, m)
 	}
 	id, _, _ := strings.Cut(listedIDs(t, plain), " ")
 	records, _, _ := runOn(t, "", "grep", "--json", id, boutique)

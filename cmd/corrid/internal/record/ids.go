@@ -15,6 +15,10 @@ func idIn(value string, rule *keyRule) string {
 	if first, ok := strings.CutPrefix(value, `["`); ok { // a header, as Go's servers log it
 		value, _, _ = strings.Cut(first, `"`)
 	}
+	// Spring and Node join repeated headers with commas. As in the library, the last counts.
+	if rule.meaning != KeyGivenID && strings.IndexByte(value, ',') >= 0 {
+		value = value[strings.LastIndexByte(value, ',')+1:]
+	}
 	if rule.meaning == KeyTraceID {
 		if rule.vague && !strings.HasPrefix(value, "projects/") { // outside GCP it may be a stack
 			return ""

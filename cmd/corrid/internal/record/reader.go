@@ -144,6 +144,8 @@ func (rd *Reader) readText(r *Record, f *Facts) {
 	}
 	if !rd.named() {
 		rd.readTags(message, false)
+	} else if !rd.has(KeyTraceID) {
+		rd.readLeadingTrace(r, f, message)
 	}
 	if !rd.has(KeyKind) {
 		if n := len(r.Detail); 0 < n && n <= 2 && strings.HasSuffix(message, "]") { // .NET's console has it under the category and scopes
@@ -159,6 +161,20 @@ func (rd *Reader) readText(r *Record, f *Facts) {
 	}
 	for _, line := range r.Detail {
 		rd.readPairs(r, f, line, true, false)
+	}
+}
+
+// readLeadingTrace takes a trace ID that the message starts with. A logger puts
+// the record's own trace there, while one in a sentence may be another request's.
+func (rd *Reader) readLeadingTrace(r *Record, f *Facts, message string) {
+	const reach = 100
+	if message = strings.TrimPrefix(message, "["); len(message) < len("trace") || !strings.EqualFold(message[:len("trace")], "trace") {
+		return
+	}
+	for pair := range Pairs(message[:min(len(message), reach)]) {
+		if rule := rd.rule(pair.Key); pair.Start == 0 && rule.meaning == KeyTraceID {
+			rd.offer(r, f, rule, pair.Field, false)
+		}
 	}
 }
 

@@ -57,6 +57,8 @@ type Unknown struct {
 	Keys, Services, Values []string
 	// By means that no request has the field to group by.
 	By bool
+	// StatusKey and DurationKey mean that the user named one that no record has.
+	StatusKey, DurationKey bool
 	// Durations counts the requests with none that passed the rest of the filter,
 	// and Outcomes those that have no level and no status in any record.
 	Durations, Outcomes int
@@ -106,14 +108,16 @@ type lister struct {
 	by      field
 	strays  counter
 
-	seenBy   bool
-	unitless string
+	seenBy, seenStatusKey, seenDurationKey bool
+	unitless                               string
 }
 
 // Consume implements [search.Consumer].
 func (l *lister) Consume(r *record.Record) {
 	f := l.read(r)
 	l.count(f)
+	l.seenStatusKey = l.seenStatusKey || hasKey(r, l.reader.Keys.Status)
+	l.seenDurationKey = l.seenDurationKey || hasKey(r, l.reader.Keys.Duration)
 	n := note{met: l.testers.met(r, f), extra: ordinary}
 	if f.ID == "" {
 		if f.Failed && l.filter.overlaps(r.SortTime(), r.SortTime()) {
@@ -132,6 +136,11 @@ func (l *lister) Consume(r *record.Record) {
 	l.collect(r, f, n)
 }
 
+// hasKey reports whether r has a key that the user gave. Every record has "".
+func hasKey(r *record.Record, key string) bool {
+	return key == "" || r.Value(record.FoldKey(key)) != ""
+}
+
 func (l *List) noteUnknownNames(listers []*lister, f *Filter) {
 	for i, c := range f.Where {
 		switch {
@@ -142,6 +151,8 @@ func (l *List) noteUnknownNames(listers []*lister, f *Filter) {
 		}
 	}
 	l.Unknown.By = IsField(l.By) && !slices.ContainsFunc(listers, func(l *lister) bool { return l.seenBy })
+	l.Unknown.StatusKey = !slices.ContainsFunc(listers, func(l *lister) bool { return l.seenStatusKey })
+	l.Unknown.DurationKey = !slices.ContainsFunc(listers, func(l *lister) bool { return l.seenDurationKey })
 	for _, name := range f.Services {
 		if !hasName(l.Services, name) {
 			l.Unknown.Services = append(l.Unknown.Services, name)

@@ -39,6 +39,9 @@ type shard struct {
 	byHash map[uint64]uint32
 	// ends holds the first and the last of the events that are not all kept.
 	ends map[series][2]int32
+	// replaced holds, by event, the words of those that have taken another's place.
+	// They may do so again, so they join texts only at the end.
+	replaced map[int32][]byte
 	// traces holds the other trace IDs of requests that have more than one.
 	traces map[rowTrace]bool
 	// joined holds, by row, the rows of records that have only its trace ID.
@@ -118,7 +121,7 @@ func newTable() *table {
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.byKey, s.byHash, s.ends = make(map[key]int32), make(map[uint64]uint32), make(map[series][2]int32)
-		s.traces, s.joined = make(map[rowTrace]bool), make(map[int32][]entry)
+		s.replaced, s.traces, s.joined = make(map[int32][]byte), make(map[rowTrace]bool), make(map[int32][]entry)
 	}
 	return t
 }
@@ -205,12 +208,12 @@ func (e entry) add(ev *event, seed maphash.Seed) {
 	case e.isBefore(ev, first) && keepsLast && first == last:
 		e.ends[name] = [2]int32{e.push(ev, seed), last}
 	case e.isBefore(ev, first):
-		e.write(first, ev, seed)
+		e.replace(first, ev)
 	case !keepsLast:
 	case first == last:
 		e.ends[name] = [2]int32{first, e.push(ev, seed)}
 	case !e.isBefore(ev, last):
-		e.write(last, ev, seed)
+		e.replace(last, ev)
 	}
 }
 
@@ -219,34 +222,36 @@ func (s *shard) isBefore(ev *event, number int32) bool {
 	if order := cmp.Or(cmp.Compare(ev.to, stored.to), cmp.Compare(ev.line, stored.line)); order != 0 {
 		return order < 0
 	}
-	end := int(stored.words) + 2
-	for range ev.texts() {
-		end += 2 + int(s.texts[end])<<8 + int(s.texts[end+1])
+	packed := s.replaced[number]
+	if packed == nil {
+		end := int(stored.words) + 2
+		for range ev.texts() {
+			end += 2 + int(s.texts[end])<<8 + int(s.texts[end+1])
+		}
+		packed = s.texts[stored.words:end]
 	}
 	other := event{place: stored.place}
-	other.unpack(string(s.texts[stored.words:end]))
+	other.unpack(string(packed))
 	return ev.compare(&other) < 0
 }
 
 func (e entry) push(ev *event, seed maphash.Seed) int32 {
+	start := len(e.texts)
+	e.texts = ev.appendTo(e.texts)
+	hash := maphash.Bytes(seed, e.texts[start:])
+	at, known := e.byHash[hash]
+	if known {
+		e.texts = e.texts[:start]
+	} else {
+		at, e.byHash[hash] = uint32(start), uint32(start)
+	}
 	w := e.row()
-	w.newest = e.events.push(storedEvent{older: w.newest})
-	e.write(w.newest, ev, seed)
+	w.newest = e.events.push(storedEvent{ev.place, at, w.newest})
 	return w.newest
 }
 
-func (s *shard) write(number int32, ev *event, seed maphash.Seed) {
-	start := len(s.texts)
-	s.texts = ev.appendTo(s.texts)
-	hash := maphash.Bytes(seed, s.texts[start:])
-	at, known := s.byHash[hash]
-	if known {
-		s.texts = s.texts[:start]
-	} else {
-		at, s.byHash[hash] = uint32(start), uint32(start)
-	}
-	stored := s.events.at(number)
-	stored.place, stored.words = ev.place, at
+func (s *shard) replace(number int32, ev *event) {
+	s.events.at(number).place, s.replaced[number] = ev.place, ev.appendTo(s.replaced[number][:0])
 }
 
 // entries yields every row's entry.
@@ -279,7 +284,10 @@ func (t *table) close() {
 		for other := range s.traces {
 			claim(entry{s, other.row}, other.trace)
 		}
-		s.frozen, s.texts, s.byHash, s.ends, s.traces = string(s.texts), nil, nil, nil, nil
+		for number, packed := range s.replaced {
+			s.events.at(number).words, s.texts = uint32(len(s.texts)), append(s.texts, packed...)
+		}
+		s.frozen, s.texts, s.byHash, s.ends, s.replaced, s.traces = string(s.texts), nil, nil, nil, nil, nil
 	}
 	for trace, owner := range owners {
 		if owner == (entry{}) {
