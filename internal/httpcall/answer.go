@@ -71,8 +71,11 @@ func (a *answer) begun() bool { return a.flushed || a.written > serverBuffer }
 // delivered reports whether the client has been sent all that it waits for, even
 // if the handler is still running.
 func (a *answer) delivered() bool {
-	return a.length >= 0 && a.written >= a.length && a.writeErr == nil && a.begun() && (!a.buffered || a.written > serverBuffer)
+	return a.length >= 0 && !a.wrongLength() && a.writeErr == nil && a.begun() && (!a.buffered || a.written > serverBuffer)
 }
+
+// wrongLength reports whether the body is not as long as the header declared.
+func (a *answer) wrongLength() bool { return a.length > 0 && a.written != a.length }
 
 func (x *Exchange) sentHeader(h http.Header) {
 	a := x.answer

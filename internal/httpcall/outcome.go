@@ -122,8 +122,8 @@ func (x *Exchange) describeWrites(o *correlation.Outcome) {
 		o.Err = errors.Join(o.Err, err)
 	case err != nil:
 		o.Broken = err
-	case a.written < a.length:
-		o.Broken = fmt.Errorf("the body has %d bytes of the %d that Content-Length declares", a.written, a.length)
+	case a.wrongLength():
+		o.Broken = fmt.Errorf("the body has %d bytes, but Content-Length declares %d", a.written, a.length)
 	}
 }
 
