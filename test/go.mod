@@ -6,6 +6,7 @@ replace github.com/corrid/corrid => ../
 
 require (
 	github.com/IBM/sarama v1.62.0
+	github.com/aws/aws-sdk-go-v2 v1.48.0
 	github.com/bwmarrin/snowflake v0.3.0
 	github.com/chromedp/cdproto v0.162.1
 	github.com/chromedp/chromedp v0.24.8

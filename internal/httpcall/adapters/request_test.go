@@ -3,6 +3,7 @@ package adapters_test
 import (
 	"bytes"
 	"context"
+	"io"
 	"mime/multipart"
 	"net"
 	"net/http"
@@ -108,6 +109,45 @@ func TestOuterMiddlewareSeesThePattern(t *testing.T) {
 	if wrapped(plainStack)(writeID).ServeHTTP(httptest.NewRecorder(), r); r.Pattern != "GET /{$}" {
 		t.Errorf("the pattern is %q", r.Pattern)
 	}
+}
+
+func TestOuterMiddlewareSeesPathValues(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/orders/{id}/{rest...}", writeID)
+	r := httptest.NewRequest(http.MethodGet, "/orders/7/a/b", nil)
+	if httpmw.Handler(mux).ServeHTTP(httptest.NewRecorder(), r); r.PathValue("id") != "7" || r.PathValue("rest") != "a/b" {
+		t.Errorf("the values are %q and %q", r.PathValue("id"), r.PathValue("rest"))
+	}
+}
+
+func TestABodyThatIsTooLargeClosesTheConnection(t *testing.T) {
+	for _, status := range []int{http.StatusRequestEntityTooLarge, http.StatusBadRequest} {
+		server := serve(t, plainStack(func(w http.ResponseWriter, r *http.Request) {
+			r.Body = http.MaxBytesReader(w, r.Body, 10)
+			if _, err := io.ReadAll(r.Body); err != nil {
+				w.WriteHeader(status)
+			}
+		}))
+		for size, want := range map[int]bool{10: false, 100: true} {
+			response, err := server.Client().Post(server.URL, "", bytes.NewReader(make([]byte, size)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if response.Body.Close(); response.Close != want {
+				t.Errorf("after %d bytes and a %d, the connection is closed: %v", size, response.StatusCode, response.Close)
+			}
+		}
+	}
+}
+
+func TestASpanInTheBaseContextIsNotTheRequests(t *testing.T) {
+	eachStack(t, func(t *testing.T, stack stack) {
+		server := httptest.NewUnstartedServer(stack(writeID, fresh(t)))
+		server.Config.BaseContext = func(net.Listener) context.Context { return withSpan(context.Background()) }
+		server.Start()
+		defer server.Close()
+		get(t, server, nil).check(t, 200, "fresh")
+	})
 }
 
 func TestAnUploadsTemporaryFilesAreRemoved(t *testing.T) {

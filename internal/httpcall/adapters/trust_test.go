@@ -72,3 +72,50 @@ func TestFromNetworks(t *testing.T) {
 		}
 	}
 }
+
+func TestFromNetworksBehindAProxy(t *testing.T) {
+	trust := httpmw.WithTrust(httpmw.FromNetworks(netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("192.0.2.0/24")))
+	server := serve(t, plainStack(writeID, fresh(t), trust))
+	for _, tc := range []struct{ name, value, want string }{
+		{"X-Forwarded-For", "192.0.2.7, 127.0.0.1", "theirs"},
+		{"X-Forwarded-For", "192.0.2.7, 198.51.100.1", "fresh"},
+		{"X-Forwarded-For", "unknown", "fresh"},
+		{"X-Real-Ip", "198.51.100.1", "fresh"},
+		{"Forwarded", `for="192.0.2.7:80";proto=https`, "theirs"},
+		{"Forwarded", `for=192.0.2.7, For="[2001:db8::1]:80"`, "fresh"},
+		{"Forwarded", "for=_hidden", "fresh"},
+	} {
+		if got := get(t, server, http.Header{idHeader: {"theirs"}, tc.name: {tc.value}}); got.body != tc.want {
+			t.Errorf("%+v: the ID is %q", tc, got.body)
+		}
+	}
+}
+
+func TestWithIDFromLetsInNothingThatTrustRefused(t *testing.T) {
+	fromHeader := httpmw.WithIDFrom(func(r *http.Request) string { return r.Header.Get("Delivery") })
+	nobody, sent := httpmw.WithTrust(httpmw.FromNetworks()), http.Header{"Delivery": {"theirs"}}
+	eachStack(t, func(t *testing.T, stack stack) {
+		get(t, serve(t, stack(writeID, fresh(t), fromHeader, nobody)), sent).check(t, 200, "fresh")
+		get(t, serve(t, httpmw.Handler(stack(writeID, fresh(t), fromHeader), fresh(t), nobody)), sent).check(t, 200, "fresh")
+	})
+}
+
+func TestOnlyAPrivateCallerTurnsOnDebugByDefault(t *testing.T) {
+	eachStack(t, func(t *testing.T, stack stack) {
+		server := serve(t, stack(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, correlation.DebugEnabled(r.Context()), r.Header[correlation.DebugHeader])
+		}, fresh(t, correlation.WithDebugHeader())))
+		for from, want := range map[string]string{"127.0.0.1": "true [1]", "198.51.100.1": "false []"} {
+			if got := get(t, server, http.Header{correlation.DebugHeader: {"1"}, "X-Forwarded-For": {from}}); got.body != want {
+				t.Errorf("for %s the handler saw %s", from, got.body)
+			}
+		}
+	})
+}
+
+func TestAPlaceholderIsNoID(t *testing.T) {
+	server := serve(t, plainStack(writeID, fresh(t)))
+	for _, placeholder := range []string{"null", "undefined", "None", "-", "00000000-0000-0000-0000-000000000000"} {
+		get(t, server, http.Header{idHeader: {placeholder}}).check(t, 200, "fresh")
+	}
+}
