@@ -1,26 +1,33 @@
 package main
 
 import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"io"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
+	"testing"
 	"time"
 
+	"github.com/oklog/ulid/v2"
 	"github.com/sirupsen/logrus"
 	labkit "gitlab.com/gitlab-org/labkit/correlation"
 	labkitlog "gitlab.com/gitlab-org/labkit/log"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/httpmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func init() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	logger := slog.New(logctx.NewHandler(slog.NewJSONHandler(io.Discard, nil)))
-	p, _ := correlation.New(correlation.WithHopLog(logger)) // the option is valid
-	ours := serveRequests(httpmw.Handler(mux, httpmw.WithPropagator(p)), "")
+	readme := func(b *testing.B) {
+		setUp(b)
+		serveRequests(httpmw.Handler(mux), "")(b)
+	}
 
 	labkitLogger := logrus.New()
 	labkitLogger.Out, labkitLogger.Formatter = io.Discard, new(logrus.JSONFormatter)
@@ -28,33 +35,65 @@ func init() {
 		labkit.WithPropagation(), labkit.WithSetResponseHeader())
 	register(
 		comparison{
-			name: "HTTP request with a hop record", peer: "corrid and an access log by hand",
-			setup: pair(ours, serveRequests(httpmw.Handler(accessLog(mux, logger)), "")), must: limits{ratio(1.3)},
+			name: "HTTP request, the README's set-up", peer: "the same record by hand",
+			setup: pair(readme, serveRequests(byHand(mux, slog.New(slog.NewJSONHandler(io.Discard, nil))), "")),
+			must:  limits{ratio(1.3)}, aim: limits{ratio(1)},
 		},
 		comparison{
-			name: "HTTP request with a hop record", peer: "LabKit and its access logger",
-			setup: pair(ours, serveRequests(theirs, "")), must: limits{ratio(1)},
+			name: "HTTP request, the README's set-up", peer: "LabKit and its access logger",
+			setup: pair(readme, serveRequests(theirs, "")), must: limits{ratio(1)},
 		},
 	)
 }
 
-type statusWriter struct {
-	http.ResponseWriter
-	status int
+// setUp calls corrid.Setup, and undoes that before another row runs.
+func setUp(tb testing.TB, opts ...correlation.Option) {
+	logger, transport := slog.Default(), http.DefaultClient.Transport
+	if err := corrid.Setup(slog.NewJSONHandler(io.Discard, nil), opts...); err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() {
+		slog.SetDefault(logger)
+		correlation.SetDefault(nil)
+		http.DefaultClient.Transport = transport
+	})
 }
 
-func (w *statusWriter) WriteHeader(status int) {
+type countingWriter struct {
+	http.ResponseWriter
+	status, bytes int
+}
+
+func (w *countingWriter) WriteHeader(status int) {
 	w.status = status
 	w.ResponseWriter.WriteHeader(status)
 }
 
-// accessLog writes the keys of a hop record, with the least work.
-func accessLog(next http.Handler, logger *slog.Logger) http.Handler {
+func (w *countingWriter) Write(p []byte) (int, error) {
+	n, err := w.ResponseWriter.Write(p)
+	w.bytes += n
+	return n, err
+}
+
+type idsKey struct{}
+
+// byHand is the least code that puts an ID and a hop in the context, answers with
+// the ID, and writes the keys of a hop record. It checks nothing.
+func byHand(next http.Handler, logger *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		start, sw := time.Now(), &statusWriter{w, http.StatusOK}
-		next.ServeHTTP(sw, r)
+		start, id := time.Now(), r.Header.Get("Correlation-Id")
+		if id == "" {
+			id = ulid.Make().String()
+		}
+		hop := hex.EncodeToString(binary.BigEndian.AppendUint64(make([]byte, 0, 8), rand.Uint64())[:6])
+		w.Header().Set("Correlation-Id", id)
+		r = r.WithContext(context.WithValue(r.Context(), idsKey{}, [2]string{id, hop}))
+		counted := &countingWriter{ResponseWriter: w, status: http.StatusOK}
+		next.ServeHTTP(counted, r)
 		logger.LogAttrs(r.Context(), slog.LevelInfo, "request served",
 			slog.String("hop_kind", "server"), slog.String("operation", r.Pattern),
-			slog.Float64("duration_ms", float64(time.Since(start).Microseconds())/1000), slog.Int("status", sw.status))
+			slog.Float64("duration_ms", float64(time.Since(start).Microseconds())/1000),
+			slog.Int("status", counted.status), slog.Int("response_bytes", counted.bytes),
+			slog.String("correlation_id", id), slog.String("hop_id", hop))
 	})
 }

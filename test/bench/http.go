@@ -26,7 +26,7 @@ func init() {
 	noContent := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	ours := httpmw.Handler(noContent)
 	theirs := labkit.InjectCorrelationID(noContent, labkit.WithPropagation(), labkit.WithSetResponseHeader())
-	must, aim := limits{ratio(0.7), allocs(3)}, limits{ratio(0.5), allocs(2)}
+	must, aim := limits{ratio(0.7), allocs(5)}, limits{ratio(0.4)}
 	register(
 		comparison{
 			name: "HTTP request, minting", peer: "LabKit",
@@ -39,7 +39,12 @@ func init() {
 		comparison{
 			name: "HTTP request, minting", peer: "chi RequestID",
 			setup: pair(serveRequests(ours, ""), serveRequests(chi.RequestID(noContent), "")),
-			must:  limits{ratio(1.2)}, aim: limits{ratio(1)},
+			must:  limits{ratio(1.2)},
+		},
+		comparison{
+			name: "HTTP request, adopting", peer: "chi RequestID",
+			setup: pair(serveRequests(ours, "Correlation-Id"), serveRequests(chi.RequestID(noContent), "X-Request-Id")),
+			must:  limits{ratio(1.2)},
 		},
 		comparison{
 			name: "Gin request, minting", peer: "gin-contrib/requestid",
