@@ -17,9 +17,7 @@ import (
 )
 
 func Example() {
-	server := grpc.NewServer(
-		grpc.ChainUnaryInterceptor(grpcmw.UnaryServerInterceptor()),
-		grpc.ChainStreamInterceptor(grpcmw.StreamServerInterceptor()))
+	server := grpc.NewServer(grpcmw.ServerOptions()...)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -28,9 +26,7 @@ func Example() {
 	go func() { _ = server.Serve(listener) }()
 
 	conn, err := grpc.NewClient(listener.Addr().String(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithChainUnaryInterceptor(grpcmw.UnaryClientInterceptor()),
-		grpc.WithChainStreamInterceptor(grpcmw.StreamClientInterceptor()))
+		append(grpcmw.DialOptions(), grpc.WithTransportCredentials(insecure.NewCredentials()))...)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -49,30 +49,40 @@ func (s service) FullDuplexCall(stream pb.TestService_FullDuplexCallServer) erro
 	return s.stream(stream)
 }
 
-// connect serves s behind the interceptors, each applied twice, which must make no difference.
-func connect(t *testing.T, s pb.TestServiceServer, opts ...grpcmw.Option) *grpc.ClientConn {
+func listen(t *testing.T, server *grpc.Server) (addr string) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	unary, stream := grpcmw.UnaryServerInterceptor(opts...), grpcmw.StreamServerInterceptor(opts...)
-	server := grpc.NewServer(grpc.ChainUnaryInterceptor(unary, unary), grpc.ChainStreamInterceptor(stream, stream))
-	pb.RegisterTestServiceServer(server, s)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
+	return listener.Addr().String()
+}
 
-	const retries = `{"methodConfig": [{"name": [{}], "retryPolicy": {"maxAttempts": 4, "initialBackoff": "0.001s",
-		"maxBackoff": "0.001s", "backoffMultiplier": 1, "retryableStatusCodes": ["UNAVAILABLE"]}}]}`
-	conn, err := grpc.NewClient(listener.Addr().String(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultServiceConfig(retries),
-		grpc.WithUnaryInterceptor(grpcmw.UnaryClientInterceptor()),
-		grpc.WithStreamInterceptor(grpcmw.StreamClientInterceptor(grpcmw.WithPropagator(nil))))
+func dial(t *testing.T, target string, opts ...grpc.DialOption) *grpc.ClientConn {
+	t.Helper()
+	conn, err := grpc.NewClient(target, append(opts, grpc.WithTransportCredentials(insecure.NewCredentials()))...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { conn.Close() })
+	t.Cleanup(func() { _ = conn.Close() })
 	return conn
+}
+
+// serve serves s behind corrid applied three times, which must make no difference.
+func serve(t *testing.T, s pb.TestServiceServer, opts ...grpcmw.Option) (addr string) {
+	t.Helper()
+	server := grpc.NewServer(wirings[2].options(opts...)...)
+	pb.RegisterTestServiceServer(server, s)
+	return listen(t, server)
+}
+
+func connect(t *testing.T, s pb.TestServiceServer, opts ...grpcmw.Option) *grpc.ClientConn {
+	t.Helper()
+	const retries = `{"methodConfig": [{"name": [{}], "retryPolicy": {"maxAttempts": 4, "initialBackoff": "0.001s",
+		"maxBackoff": "0.001s", "backoffMultiplier": 1, "retryableStatusCodes": ["UNAVAILABLE"]}}]}`
+	return dial(t, serve(t, s, opts...), append(grpcmw.DialOptions(grpcmw.WithPropagator(nil)), grpc.WithDefaultServiceConfig(retries))...)
 }
 
 type answer struct {

@@ -1,13 +1,11 @@
-// Package grpcmw carries correlation IDs over gRPC, with interceptors for
-// unary and streaming calls on both sides.
+// Package grpcmw carries correlation IDs over gRPC.
+//
+//	server := grpc.NewServer(grpcmw.ServerOptions()...)
+//	conn, err := grpc.NewClient(target, append(grpcmw.DialOptions(), credentials)...)
 //
 // A server answers with the ID in the trailer. It puts the ID in the header as
 // well only when a header goes out anyway, because a client does not retry a
 // call whose header it has received.
-//
-// gRPC refuses some calls before any interceptor runs, so those get no ID: a
-// call to an unknown method, and a unary request that is too large or cannot be
-// decoded.
 package grpcmw
 
 import (
@@ -15,19 +13,15 @@ import (
 	"net/netip"
 	"slices"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/peer"
-
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/peernet"
 )
 
-// An Option is a setting for the server interceptors.
-type Option interface{ applyToServer(*settings) }
+// An Option is a setting for [ServerOptions] and the server interceptors.
+type Option interface{ applyToServer(*server) }
 
-// A ClientOption is a setting for the client interceptors.
-type ClientOption interface{ applyToClient(*settings) }
+// A ClientOption is a setting for [DialOptions] and the client interceptors.
+type ClientOption interface{ applyToClient(*client) }
 
 // A SharedOption is a setting for both servers and clients.
 type SharedOption interface {
@@ -35,77 +29,94 @@ type SharedOption interface {
 	ClientOption
 }
 
-type settings struct {
-	propagator *correlation.Propagator
-	trusted    func(ctx context.Context, fullMethod string) bool // nil: every call is
-	needsID    func(ctx context.Context, fullMethod string) bool // nil: none does
+type server struct {
+	propagator   *correlation.Propagator                           // nil: the default, as it is for each call
+	trusted      func(ctx context.Context, fullMethod string) bool // nil: every call is
+	needsID      func(ctx context.Context, fullMethod string) bool // nil: none does
+	errorDetails bool
+	hasStats     bool // a statsHandler begins and ends the calls
 }
 
-type option func(*settings)
+type client struct {
+	propagator *correlation.Propagator
+	hosts      peernet.Hosts
+}
 
-func (f option) applyToServer(s *settings) { f(s) }
-func (f option) applyToClient(s *settings) { f(s) }
+type (
+	serverOption func(*server)
+	clientOption func(*client)
+)
 
-func newSettings[O comparable](opts []O, apply func(O, *settings)) *settings {
-	s := new(settings)
+func (f serverOption) applyToServer(s *server) { f(s) }
+func (f clientOption) applyToClient(c *client) { f(c) }
+
+func configure[T any, O comparable](opts []O, apply func(O, *T)) *T {
+	settings := new(T)
 	var none O
 	for _, opt := range opts {
 		if opt != none {
-			apply(opt, s)
+			apply(opt, settings)
 		}
 	}
-	return s
+	return settings
 }
 
-// WithPropagator uses p's settings. Nil means the defaults.
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) SharedOption {
-	return option(func(s *settings) { s.propagator = p })
+	return struct {
+		Option
+		ClientOption
+	}{serverOption(func(s *server) { s.propagator = p }), clientOption(func(c *client) { c.propagator = p })}
 }
 
 // WithTrust adopts IDs, traces and baggage only from calls that trusted
 // accepts. Any other gets a new ID, has its own logged as
 // client_correlation_id, and reaches the handler without corrid's metadata or
-// the W3C keys. By default, or if trusted is nil, every call is trusted.
+// the W3C keys. By default, or if trusted is nil, every call is trusted, except
+// that [correlation.DebugHeader] counts only from a private address.
+//
+// [ServerOptions] calls trusted before any interceptor has run. Its context has
+// the peer and the metadata. If a server has both ServerOptions and corrid's
+// interceptors, give this option to ServerOptions, which settles the ID.
 func WithTrust(trusted func(ctx context.Context, fullMethod string) bool) Option {
-	return option(func(s *settings) { s.trusted = trusted })
+	return serverOption(func(s *server) { s.trusted = trusted })
 }
 
-// FromNetworks returns a predicate for [WithTrust] that accepts calls whose
-// peer is in one of networks. With no networks it accepts none. Behind a proxy
-// the peer is always the proxy, whoever made the call.
+// FromNetworks returns a predicate for [WithTrust] that accepts calls whose peer
+// is in one of networks, as is every address in the metadata x-forwarded-for,
+// x-real-ip and forwarded. With no networks it accepts none.
+//
+// A service behind a gateway that mints the ID needs no trust option: with this
+// one it would refuse the gateway's ID for every call from outside.
 func FromNetworks(networks ...netip.Prefix) func(ctx context.Context, fullMethod string) bool {
 	networks = slices.Clone(networks)
 	return func(ctx context.Context, _ string) bool { return callerOf(ctx).In(networks) }
 }
 
-func callerOf(ctx context.Context) peernet.Caller {
-	caller := peernet.Caller{Header: func(name string) []string { return metadata.ValueFromIncomingContext(ctx, name) }}
-	if p, ok := peer.FromContext(ctx); ok && p.Addr != nil {
-		caller.Peer = p.Addr.String()
-	}
-	return caller
-}
-
-// ServerOptions returns all that a server needs. The interceptors are chained, so
-// the server's own still run.
-func ServerOptions(opts ...Option) []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(UnaryServerInterceptor(opts...)), grpc.ChainStreamInterceptor(StreamServerInterceptor(opts...)),
-	}
-}
-
-// DialOptions returns all that a client needs. The interceptors are chained, so
-// the client's own still run.
-func DialOptions(opts ...ClientOption) []grpc.DialOption {
-	return []grpc.DialOption{
-		grpc.WithChainUnaryInterceptor(UnaryClientInterceptor(opts...)), grpc.WithChainStreamInterceptor(StreamClientInterceptor(opts...)),
-	}
-}
-
 // WithRequiredID fails a call that brings no valid ID with InvalidArgument,
 // unless exempt accepts it, as it should health checks. A nil exempt accepts none.
 func WithRequiredID(exempt func(ctx context.Context, fullMethod string) bool) Option {
-	return option(func(s *settings) {
+	return serverOption(func(s *server) {
 		s.needsID = func(ctx context.Context, method string) bool { return exempt == nil || !exempt(ctx, method) }
 	})
+}
+
+// WithErrorDetails adds the ID to the details of a handler's error, as the
+// RequestId of an errdetails.RequestInfo. The code, the message and the other
+// details stay. An error whose message is over 2 KiB is left alone: details
+// repeat the message, and many clients refuse a trailer of 8 KiB.
+func WithErrorDetails() Option {
+	return serverOption(func(s *server) { s.errorDetails = true })
+}
+
+// WithAllowedHosts sends corrid's metadata and the W3C keys only to hosts, and
+// removes them from calls to any other. A call's host is the one in the
+// connection's target, and a Unix socket is localhost. The hosts are written as
+// for httpmw.WithAllowedHosts.
+//
+// By default every host gets the ID and the trace. Baggage and the debug header
+// then go only to hosts that are plainly inside: loopback and private addresses,
+// names of one word, and names that end in .local, .internal or .svc.
+func WithAllowedHosts(hosts ...string) ClientOption {
+	return clientOption(func(c *client) { c.hosts.Allow(hosts...) })
 }

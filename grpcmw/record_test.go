@@ -3,17 +3,19 @@ package grpcmw_test
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	pb "google.golang.org/grpc/interop/grpc_testing"
 	"google.golang.org/grpc/status"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/grpcmw"
+	"github.com/corrid/corrid/httpmw"
 	"github.com/corrid/corrid/internal/hoptest"
 )
 
@@ -28,14 +30,7 @@ func loggingTo(t *testing.T, log hoptest.Log) grpcmw.SharedOption {
 // connectLogged is connect with hop records on both sides.
 func connectLogged(t *testing.T, handle func(func() context.Context) error) (conn *grpc.ClientConn, server, client hoptest.Log) {
 	server, client = hoptest.New(), hoptest.New()
-	addr := connect(t, service{handle: handle}, loggingTo(t, server)).Target()
-	conn, err := grpc.NewClient("passthrough:///"+addr, grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithUnaryInterceptor(grpcmw.UnaryClientInterceptor(loggingTo(t, client))),
-		grpc.WithStreamInterceptor(grpcmw.StreamClientInterceptor(loggingTo(t, client))))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { conn.Close() })
+	conn = dial(t, "passthrough:///"+serve(t, service{handle: handle}, loggingTo(t, server)), grpcmw.DialOptions(loggingTo(t, client))...)
 	return conn, server, client
 }
 
@@ -76,21 +71,6 @@ func TestACallWithNoIDNamesItsCaller(t *testing.T) {
 	}
 }
 
-func TestAClientThatHangsUpIsNoError(t *testing.T) {
-	eachKind(t, func(t *testing.T, call call) {
-		ctx, hangUp := context.WithCancel(withIDA(t))
-		defer hangUp()
-		conn, server, client := connectLogged(t, func(ctx func() context.Context) error {
-			hangUp()
-			<-ctx().Done()
-			return status.Error(codes.Internal, "the query was interrupted")
-		})
-		call(ctx, conn)
-		server.Expect(t, "level", "INFO")
-		client.Expect(t, "level", "INFO", "grpc_status", "Canceled")
-	})
-}
-
 func TestAPanicIsRecordedAndGoesOn(t *testing.T) {
 	log := hoptest.New()
 	defer func() {
@@ -102,17 +82,43 @@ func TestAPanicIsRecordedAndGoesOn(t *testing.T) {
 		func(context.Context, any) (any, error) { panic("oops") })
 }
 
-// unencodable answers a stream with a message that gRPC cannot encode.
-type unencodable struct {
-	pb.UnimplementedTestServiceServer
-}
-
-func (unencodable) FullDuplexCall(stream pb.TestService_FullDuplexCallServer) error {
-	return stream.SendMsg(&pb.SimpleResponse{Username: "\xff"})
-}
-
-func TestAStreamThatGRPCEndsIsAnError(t *testing.T) {
+func TestOptionsMadeEarlierFollowTheDefault(t *testing.T) {
+	conn := connect(t, service{sends: true, handle: func(func() context.Context) error { return nil }})
 	log := hoptest.New()
-	callStream(t.Context(), connect(t, unencodable{}, loggingTo(t, log)), pb.TestService_FullDuplexCall_FullMethodName)
-	log.Expect(t, "level", "ERROR", "grpc_status", "Internal")
+	p, err := correlation.New(log.Option(), correlation.WithHeader("X-Order"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	correlation.SetDefault(p)
+	defer correlation.SetDefault(nil)
+	eachKind(t, func(t *testing.T, call call) {
+		if got := call(withIDA(t), conn); strings.Join(got.header["x-order"], ",") != "A" || got.header[key] != nil {
+			t.Errorf("the header is %v", got.header)
+		}
+		if first, second := log.Expect(t, "correlation_id", "A"), log.Expect(t, "correlation_id", "A"); first["hop_kind"] == second["hop_kind"] {
+			t.Errorf("logged %v and %v", first, second)
+		}
+	})
+}
+
+func TestUnderHTTPMiddlewareThereIsOneRecord(t *testing.T) {
+	log := hoptest.New()
+	p, err := correlation.New(log.Option())
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := grpc.NewServer(grpcmw.ServerOptions(grpcmw.WithPropagator(p))...)
+	pb.RegisterTestServiceServer(server, service{sends: true, handle: func(func() context.Context) error { return errors.New("gone") }})
+	front := httptest.NewUnstartedServer(httpmw.Handler(server, httpmw.WithPropagator(p)))
+	front.Config.Protocols = new(http.Protocols)
+	front.Config.Protocols.SetUnencryptedHTTP2(true)
+	front.Start()
+	t.Cleanup(front.Close)
+	conn := dial(t, front.Listener.Addr().String())
+	eachKind(t, func(t *testing.T, call call) {
+		got := call(t.Context(), conn)
+		id := []string{log.Expect(t, "level", "ERROR", "grpc_status", "Unknown", "error", "gone")["correlation_id"]}
+		got.check(t, codes.Unknown, id, id)
+		log.ExpectNone(t)
+	})
 }

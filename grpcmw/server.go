@@ -1,114 +1,158 @@
 package grpcmw
 
 import (
+	"cmp"
 	"context"
-	"sync"
-	"sync/atomic"
+	"net/http"
+	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/headers"
+	"github.com/corrid/corrid/internal/peernet"
 )
 
-// UnaryServerInterceptor gives each unary call a correlation ID, adopted from
-// its metadata or newly minted. Put it after the interceptor that recovers from
-// panics, and before any other.
+var debugKey = strings.ToLower(correlation.DebugHeader)
+
+// ServerOptions returns all that a server needs. Each call gets an ID, adopted
+// from its metadata or newly minted, before any interceptor runs. The server's own
+// interceptors and stats handlers still run. Put these options before theirs, so
+// that a call which one of them refuses is answered with the ID too.
+//
+// Besides the two interceptors there is a stats handler, which sees what they
+// cannot: a request that is too large or malformed, an unknown method, and a reply
+// that could not be sent.
+func ServerOptions(opts ...Option) []grpc.ServerOption {
+	s := configure(opts, Option.applyToServer)
+	s.hasStats = true
+	return []grpc.ServerOption{grpc.StatsHandler(statsHandler{s}), grpc.ChainUnaryInterceptor(s.unary), grpc.ChainStreamInterceptor(s.stream)}
+}
+
+// UnaryServerInterceptor gives each unary call a correlation ID. Put it after the
+// interceptor that recovers from panics, and before any other. Its hop record has
+// what the handler returned, even if gRPC then fails to send it, so prefer
+// [ServerOptions].
 func UnaryServerInterceptor(opts ...Option) grpc.UnaryServerInterceptor {
-	s := newSettings(opts, Option.applyToServer)
-	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (resp any, err error) {
-		method := ""
-		if info != nil {
-			method = info.FullMethod
-		}
-		in, ctx, err := s.begin(ctx, method)
-		defer s.endServed(in, &err)
-		// Setting metadata fails only once it is too late to, and must not fail the call.
-		stream := grpc.ServerTransportStreamFromContext(ctx)
-		answers := stream != nil && in.answer != nil
-		if answers {
-			_ = stream.SetTrailer(in.answer)
-		}
-		if err != nil {
-			return nil, err
-		}
-		resp, err = handler(ctx, req)
-		if answers && err == nil {
-			_ = stream.SetHeader(in.answer)
-		}
-		return resp, err
-	}
+	return configure(opts, Option.applyToServer).unary
 }
 
 // StreamServerInterceptor is [UnaryServerInterceptor] for streams.
 func StreamServerInterceptor(opts ...Option) grpc.StreamServerInterceptor {
-	s := newSettings(opts, Option.applyToServer)
-	return func(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-		method := ""
-		if info != nil {
-			method = info.FullMethod
-		}
-		in, ctx, err := s.begin(stream.Context(), method)
-		defer s.endServed(in, &err)
-		stream.SetTrailer(in.answer)
-		if err != nil {
-			return err
-		}
-		return handler(srv, &serverStream{ServerStream: stream, ctx: ctx, in: in})
-	}
+	return configure(opts, Option.applyToServer).stream
 }
 
-// begin returns the call's state and context, and an error if it is refused.
-func (s *settings) begin(ctx context.Context, method string) (*incoming, context.Context, error) {
-	in := &incoming{Context: ctx, idKey: headers.Lower(s.propagator.IDHeader())}
-	untrusted := s.trusted != nil && !s.trusted(ctx, method)
-	inner, call := s.propagator.BeginCall(in, in, correlation.CallInfo{Operation: method, Method: "POST", Target: method, Untrusted: untrusted})
-	in.call = call
+func (s *server) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
+	method := ""
+	if info != nil {
+		method = info.FullMethod
+	}
+	err = s.serve(ctx, method, nil, func(ctx context.Context, a *answer, _ *watch) (err error) {
+		if reply, err = handler(ctx, req); err == nil {
+			a.addToHeader()
+		}
+		return err
+	})
+	return reply, err
+}
+
+func (s *server) stream(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	method := ""
+	if info != nil {
+		method = info.FullMethod
+	}
+	return s.serve(stream.Context(), method, stream, func(ctx context.Context, a *answer, w *watch) error {
+		return handler(srv, &serverStream{stream, ctx, a, w})
+	})
+}
+
+// serve runs a call's handler, from top to bottom. The stream is nil for a unary call.
+func (s *server) serve(ctx context.Context, method string, stream grpc.ServerStream, handle func(context.Context, *answer, *watch) error) (err error) {
+	c, begun := s.begunByStats(ctx)
+	if !begun {
+		ctx, c = s.begin(ctx, method, stream != nil)
+	}
+	ctx, a := answerWith(ctx, answerName{method, c.idKey, c.call.ID()}, stream)
+
+	// However the handler ends, so does the call.
+	returned := false
+	switch {
+	case c.watch != nil:
+		defer c.watch.timeCancel()()
+		defer func() { c.watch.handlerEnded(a.transport, returned, err, recover()) }()
+	case c.call.Inner() && c.logged:
+		defer func() { c.call.End(correlation.Outcome{Panic: recover()}) }()
+	case !begun:
+		defer c.call.End(correlation.Outcome{})
+	}
+
+	if s.needsID != nil && !c.call.CallerSentID() && s.needsID(ctx, method) {
+		err = status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", c.idKey)
+	} else {
+		err = handle(ctx, a, c.watch)
+	}
+	if returned = true; err != nil && s.errorDetails {
+		err = withRequestInfo(err, a.id)
+	}
+	return err
+}
+
+// A serverCall is a call that has been given its ID.
+type serverCall struct {
+	call   correlation.Call
+	idKey  string
+	logged bool   // it gets a hop record
+	watch  *watch // nil if it gets none, or is watched further out
+}
+
+// begin settles a call's ID, and returns the context to serve it in.
+func (s *server) begin(arrived context.Context, method string, isStream bool) (context.Context, serverCall) {
+	p, in := cmp.Or(s.propagator, correlation.Default()), &incoming{ctx: arrived}
+	info := correlation.CallInfo{Operation: method, Method: http.MethodPost, Target: method, Stream: isStream}
+	if s.trusted != nil {
+		info.Untrusted = !s.trusted(arrived, method)
+	} else if in.Values(debugKey) != nil && !callerOf(arrived).IsPrivate() {
+		in.Del(debugKey)
+	}
+	ctx, call := p.BeginCall(arrived, in, info)
 	if in.edited != nil {
-		inner = metadata.NewIncomingContext(inner, in.edited)
+		ctx = metadata.NewIncomingContext(ctx, in.edited)
 	}
-
-	if call.Source() != correlation.SourceOuter || ctx.Value(answeredKey{in.idKey}) == nil {
-		in.idValue[0] = call.ID()
-		in.answer = metadata.MD{in.idKey: in.idValue[:]}
+	c := serverCall{call: call, idKey: headers.Lower(p.IDHeader()), logged: p.LogsHops()}
+	if c.logged && (!call.Inner() || ctx.Value(watchedKey{}) == nil) {
+		ctx = context.WithValue(ctx, watchedKey{}, true)
+		c.watch = newWatch(ctx, p, call, s.hasStats)
 	}
-	if s.needsID != nil && !call.CallerSentID() && s.needsID(ctx, method) {
-		return in, inner, status.Errorf(codes.InvalidArgument, "the call needs a valid %s in its metadata", in.idKey)
-	}
-	return in, inner, nil
+	return ctx, c
 }
 
-// incoming is one call's state. It is also the parent of the call's context, and
-// a carrier that copies the metadata before any change.
+// watchedKey tells an inner interceptor that an outer one watches the call. An
+// HTTP middleware around [grpc.Server.ServeHTTP] does not.
+type watchedKey struct{}
+
+func callerOf(ctx context.Context) peernet.Caller {
+	caller := peernet.Caller{Header: (&incoming{ctx: ctx}).Values}
+	if p, ok := peer.FromContext(ctx); ok && p.Addr != nil {
+		caller.Peer = p.Addr.String()
+	}
+	return caller
+}
+
+// incoming is a call's metadata as a carrier. It copies them only to change them.
 type incoming struct {
-	context.Context
-	call    correlation.Call
-	idKey   string
-	edited  metadata.MD
-	answer  metadata.MD // nil if an outer interceptor answers
-	idValue [1]string
-	broke   atomic.Bool // gRPC ended the stream over a message that it could not encode or decode
-}
-
-// answeredKey is the context key that says an interceptor answers with the ID
-// under a metadata key, so that an inner one does not answer again.
-type answeredKey struct{ metadataKey string }
-
-func (in *incoming) Value(key any) any {
-	if key, ok := key.(answeredKey); ok && key.metadataKey == in.idKey {
-		return true
-	}
-	return in.Context.Value(key)
+	ctx    context.Context
+	edited metadata.MD
 }
 
 func (in *incoming) Values(key string) []string {
 	if in.edited != nil {
 		return in.edited.Get(key)
 	}
-	return metadata.ValueFromIncomingContext(in.Context, headers.Lower(key))
+	return metadata.ValueFromIncomingContext(in.ctx, headers.Lower(key))
 }
 
 func (in *incoming) Set(key, value string) { in.edit().Set(key, value) }
@@ -116,44 +160,8 @@ func (in *incoming) Del(key string)        { in.edit().Delete(key) }
 
 func (in *incoming) edit() metadata.MD {
 	if in.edited == nil {
-		in.edited, _ = metadata.FromIncomingContext(in.Context) // a copy, or nil
-	}
-	if in.edited == nil {
-		in.edited = metadata.MD{}
+		md, _ := metadata.FromIncomingContext(in.ctx)
+		in.edited = metadata.Join(md) // never nil
 	}
 	return in.edited
-}
-
-// serverStream has the call's context, and adds the ID to a header that is going out.
-type serverStream struct {
-	grpc.ServerStream
-	ctx  context.Context
-	in   *incoming
-	once sync.Once
-}
-
-func (s *serverStream) Context() context.Context { return s.ctx }
-
-func (s *serverStream) addID() {
-	s.once.Do(func() { _ = s.SetHeader(s.in.answer) })
-}
-
-func (s *serverStream) SendHeader(md metadata.MD) error {
-	s.addID()
-	return s.ServerStream.SendHeader(md)
-}
-
-func (s *serverStream) SendMsg(m any) error {
-	s.addID()
-	return s.note(s.ServerStream.SendMsg(m))
-}
-
-func (s *serverStream) RecvMsg(m any) error { return s.note(s.ServerStream.RecvMsg(m)) }
-
-// note tells gRPC's own cancelling of the stream from the client's.
-func (s *serverStream) note(err error) error {
-	if err != nil && status.Code(err) == codes.Internal {
-		s.in.broke.Store(true)
-	}
-	return err
 }
