@@ -19,6 +19,7 @@ type handler struct {
 	groups []group
 	full   slog.Handler // top with groups
 	format correlation.LogFormat
+	weight int  // about how many bytes a held record keeps alive through full
 	stock  bool // root is slog's own, which ignores a record's context
 
 	bound   context.Context // see Logger; nil if there is none
@@ -51,6 +52,7 @@ func wrap(next slog.Handler) *handler {
 func (h *handler) WithAttrs(attrs []slog.Attr) slog.Handler {
 	flat, clone := logattr.Members(slog.GroupValue(attrs...)), *h
 	clone.full = h.full.WithAttrs(slices.Clone(flat)) // a handler owns the slice it is given
+	clone.weight += handlerSize + logattr.Weight(flat...)
 	if len(h.groups) == 0 {
 		clone.top, clone.attrs = clone.full, slices.Concat(h.attrs, flat)
 		return &clone
@@ -103,11 +105,11 @@ func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 
 	next := h.full
 	if h.needsMerge(&r, ours) {
-		next, ours = h.merge(&r, ours)
+		next, ours = h.merge(&r, ours), nil
 	}
 	if backlog != nil {
 		if !h.full.Enabled(passed, r.Level) && !correlation.DebugEnabled(ctx) {
-			hold(passed, backlog, next, &r, ours)
+			h.hold(passed, backlog, next, &r, ours)
 			return nil
 		}
 		if r.Level >= slog.LevelError {
@@ -125,10 +127,7 @@ func (h *handler) appendOurs(ctx context.Context, r *slog.Record, ours []slog.At
 	if h.format != logopt.Default || len(ours) == 0 && len(h.attrs)+len(h.groups) > 0 {
 		given := len(ours) == 0
 		if ours = h.format.AppendAttrs(ctx, ours[:0]); given && len(ours) > 0 {
-			// A hop record has them already, but without regard to this handler.
-			attrs := logopt.Strip(ctx, r)
-			*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
-			r.AddAttrs(attrs...)
+			replaceAttrs(r, logopt.Strip(ctx, r)) // a hop record has them already, but without regard to this handler
 		}
 	}
 	if h.bound == nil || correlation.FromContext(ctx) != "" {
@@ -154,9 +153,9 @@ func (h *handler) needsMerge(r *slog.Record, ours []slog.Attr) bool {
 	return found
 }
 
-// merge empties r. It returns all that r is to have instead, with the open groups
-// as attributes, and the handler that is to take it.
-func (h *handler) merge(r *slog.Record, ours []slog.Attr) (slog.Handler, []slog.Attr) {
+// merge remakes r with ours, and with the open groups as attributes. It returns
+// the handler that is to take it.
+func (h *handler) merge(r *slog.Record, ours []slog.Attr) slog.Handler {
 	idKey, attrs := h.format.IDKey, logattr.Of(r)
 	for i, g := range slices.Backward(h.groups) {
 		attrs = slices.DeleteFunc(slices.Concat(g.attrs, attrs), func(a slog.Attr) bool {
@@ -169,10 +168,17 @@ func (h *handler) merge(r *slog.Record, ours []slog.Attr) (slog.Handler, []slog.
 			attrs = append(attrs[:0:0], slog.Attr{Key: g.name, Value: slog.GroupValue(attrs...)})
 		}
 	}
-	*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
+	next := h.top
 	if slices.ContainsFunc(h.attrs, func(a slog.Attr) bool { return logattr.Displaces(ours, a.Key, false, idKey) }) {
-		return h.root, logattr.Merge(slices.Concat(h.attrs, attrs), ours, idKey)
+		next, attrs = h.root, slices.Concat(h.attrs, attrs)
+	} else {
+		ours = slices.DeleteFunc(ours, func(a slog.Attr) bool { return logattr.HasKey(h.attrs, a.Key) })
 	}
-	ours = slices.DeleteFunc(ours, func(a slog.Attr) bool { return logattr.HasKey(h.attrs, a.Key) })
-	return h.top, logattr.Merge(attrs, ours, idKey)
+	replaceAttrs(r, logattr.Merge(attrs, ours, idKey))
+	return next
+}
+
+func replaceAttrs(r *slog.Record, attrs []slog.Attr) {
+	*r = slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
+	r.AddAttrs(attrs...)
 }

@@ -8,27 +8,33 @@ import (
 	"github.com/corrid/corrid/internal/logattr"
 )
 
+// handlerSize is about what a handler from WithAttrs takes besides its attributes.
+const handlerSize = 160
+
 // hold gives backlog a copy of r, with ours added, for next to write.
-func hold(ctx context.Context, backlog *correlation.Backlog, next slog.Handler, r *slog.Record, ours []slog.Attr) {
+func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next slog.Handler, r *slog.Record, ours []slog.Attr) {
 	attrs := make([]slog.Attr, 0, r.NumAttrs()+len(ours))
 	r.Attrs(func(a slog.Attr) bool {
 		attrs = logattr.AppendFlat(attrs, a)
 		return true
 	})
-	attrs = append(attrs, ours...)
-
-	var c logattr.Copier
+	c := logattr.Copier{Size: h.weight}
 	when, level, message, pc := r.Time, r.Level, c.Text(r.Message), r.PC
-	if c.Attrs(attrs); c.Shared && c.Size <= logattr.MaxHeld {
+	c.Attrs(attrs)
+	attrs = append(attrs, ours...)
+	if c.Kept(attrs[len(attrs)-len(ours):]); c.Shared && c.Size <= logattr.MaxHeld {
 		// WithAttrs has the handler encode them now.
-		c.Size += encodedSize(next, attrs)
+		c.Size += h.weight + handlerSize + encodedSize(next, attrs)
 		next, attrs = next.WithAttrs(attrs), nil
 	}
-	handler, values := next, attrs // never assigned again, so the function takes them by value
+	if h.stock {
+		ctx = context.Background() // so that the record keeps no context alive
+	}
+	its, handler, values := ctx, next, attrs // never assigned again, so the function takes them by value
 	backlog.Hold(c.Size, func() {
 		held := slog.NewRecord(when, level, message, pc)
 		held.AddAttrs(values...)
-		_ = handler.Handle(ctx, held)
+		_ = handler.Handle(its, held)
 	})
 }
 

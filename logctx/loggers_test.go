@@ -82,6 +82,9 @@ type rig struct {
 	*output
 	*correlation.Propagator
 	log func(ctx context.Context, level slog.Level, message string, args ...any)
+
+	// bind returns the DEBUG method of a logger that is bound to ctx.
+	bind func(ctx context.Context) func(message string, args ...any)
 }
 
 func (r rig) debug(ctx context.Context, message string, args ...any) {
@@ -103,13 +106,15 @@ func forSlogAndZap(t *testing.T, level slog.Level, test func(*testing.T, rig), o
 	t.Run("slog", func(t *testing.T) {
 		out := new(output)
 		logger := slog.New(logctx.NewHandler(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level, AddSource: true})))
-		test(t, rig{out, with(t, correlation.WithHopLog(logger)), logger.Log})
+		test(t, rig{out, with(t, correlation.WithHopLog(logger)), logger.Log, func(ctx context.Context) func(string, ...any) {
+			return logctx.Logger(ctx, logger).Debug
+		}})
 	})
 	t.Run("zap", func(t *testing.T) {
 		out := new(output)
 		logger := zap.New(zapcore.NewSamplerWithOptions(zapCore(out, zapcore.Level(level/4)), time.Second, 100, 100), zap.AddCaller())
 		test(t, rig{out, with(t, zapctx.WithHopLog(logger)), func(ctx context.Context, level slog.Level, message string, args ...any) {
 			zapctx.Logger(ctx, logger).Sugar().Logw(zapcore.Level(level/4), message, args...)
-		}})
+		}, func(ctx context.Context) func(string, ...any) { return zapctx.Logger(ctx, logger).Sugar().Debugw }})
 	})
 }

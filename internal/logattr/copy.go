@@ -10,6 +10,8 @@ import (
 // MaxHeld is the most bytes of records that one hop holds.
 const MaxHeld = 1 << 20
 
+var attrSize = int(reflect.TypeFor[slog.Attr]().Size())
+
 // maxDepth stops the copying of a value that contains itself.
 const maxDepth = 32
 
@@ -28,7 +30,7 @@ type Copier struct {
 func (c *Copier) Attrs(attrs []slog.Attr) {
 	for i := range attrs {
 		a := &attrs[i]
-		c.Size += len(a.Key) + int(reflect.TypeFor[slog.Attr]().Size())
+		c.Size += len(a.Key) + attrSize
 		switch a.Value.Kind() {
 		case slog.KindString:
 			a.Value = slog.StringValue(c.Text(a.Value.String()))
@@ -40,6 +42,36 @@ func (c *Copier) Attrs(attrs []slog.Attr) {
 			a.Value = slog.AnyValue(c.Any(a.Value.Any()))
 		}
 	}
+}
+
+// Kept is [Copier.Attrs] for attributes whose texts a context keeps alive anyway.
+func (c *Copier) Kept(attrs []slog.Attr) {
+	for i := range attrs {
+		if a := &attrs[i]; a.Value.Kind() == slog.KindString {
+			c.fits(attrSize + len(a.Value.String()))
+		} else {
+			c.Attrs(attrs[i : i+1])
+		}
+	}
+}
+
+// Weight returns about how many bytes a logger keeps for attrs, when it has both
+// their values and their encoded form. It reads no value that may be changing.
+func Weight(attrs ...slog.Attr) (size int) {
+	for _, a := range attrs {
+		size += attrSize + len(a.Key)
+		switch a.Value.Kind() {
+		case slog.KindString:
+			size += 2 * len(a.Value.String())
+		case slog.KindGroup:
+			size += Weight(a.Value.Group()...)
+		case slog.KindAny:
+			if v := reflect.ValueOf(a.Value.Any()); v.Kind() == reflect.Slice {
+				size += 2 * v.Len() * int(v.Type().Elem().Size())
+			}
+		}
+	}
+	return size
 }
 
 // Text copies text, which may be a small part of a large buffer.
@@ -105,7 +137,7 @@ func (c *Copier) unshare(v reflect.Value, depth int) bool {
 		c.Size += 256 // the least that a map takes
 		v.Set(own)
 	case reflect.Slice:
-		if !isPlain(t.Elem()) || !c.fits(v.Len() * int(t.Elem().Size())) {
+		if !isPlain(t.Elem()) || !c.fits(v.Len()*int(t.Elem().Size())) {
 			return false
 		}
 		if !v.IsNil() {

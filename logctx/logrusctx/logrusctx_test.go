@@ -54,6 +54,10 @@ func TestAnEntryHasOnlyOneRequestsKeys(t *testing.T) {
 		{logrusctx.Logger(a, plain, logrusctx.WithKey("rid")), `"rid":"A"`},
 		{logrusctx.Logger(b, hooked).WithContext(a), `"rid":"A"`},
 		{hooked.WithField("rid", "mine").WithContext(a), `"rid":"A"`},
+		{hooked.WithField("user", "ann").WithContext(b), `"rid":"B","user":"ann"`},
+		{logrusctx.Logger(b, plain.WithField("user", "ann")), `"correlation_id":"B","user":"ann"`},
+		{logrusctx.Logger(b, plain).WithField("user", "ann"), `"correlation_id":"B","user":"ann"`},
+		{logrusctx.Logger(a, logrusctx.Logger(b, plain).WithField("user", "ann")), `"correlation_id":"A","user":"ann"`},
 		{hooked.WithField("rid", "mine"), `"rid":"mine"`},
 	} {
 		out.Reset()

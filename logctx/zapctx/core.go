@@ -70,11 +70,19 @@ func bind(ctx context.Context, backlog *correlation.Backlog, next zapcore.Core) 
 	return c
 }
 
+// contextTypes are the types of field in which any context can stand.
+var contextTypes = []zapcore.FieldType{zapcore.StringerType, zapcore.ReflectType, zapcore.SkipType}
+
 // settle returns what stays of ours and of the caller's fields, where a key is in both.
+// A context among the fields is marked, since a core may ship the entry with it.
 func (c *core) settle(fields []zapcore.Field, nested bool) (ours []slog.Attr, kept []zapcore.Field) {
 	ours = c.ours
 	for i := 0; i < len(fields); i++ {
 		f := fields[i]
+		if ctx, ok := f.Interface.(context.Context); ok && slices.Contains(contextTypes, f.Type) && correlation.FromContext(ctx) != "" {
+			fields = slices.Clone(fields)
+			fields[i].Interface = correlation.InLogger(ctx)
+		}
 		switch displaced, opens := logattr.Displaces(ours, f.Key, nested, c.format.IDKey), f.Type == zapcore.NamespaceType; {
 		case displaced && opens:
 			fields = slices.Clone(fields)

@@ -1,6 +1,7 @@
 package zapctx
 
 import (
+	"log/slog"
 	"reflect"
 	"slices"
 
@@ -20,8 +21,9 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 		return force(next, entry, fields)
 	}
 
-	const entrySize, encoderSize = 128, 1024
-	c := logattr.Copier{Size: entrySize + len(entry.Stack)}
+	const entrySize = 128
+	weight := h.weight()
+	c := logattr.Copier{Size: entrySize + len(entry.Stack) + weight}
 	entry.Message, fields = c.Text(entry.Message), slices.Clone(fields)
 	for i := range fields {
 		f := &fields[i]
@@ -33,13 +35,24 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// With has the core encode them now.
 		if encoded, err := zapcore.NewJSONEncoder(zapcore.EncoderConfig{}).EncodeEntry(entry, fields); err == nil {
-			c.Size += encoderSize + encoded.Len()
+			c.Size += weight + encoded.Len()
 			encoded.Free()
 		}
 		next, fields = next.With(fields), nil
 	}
 	h.backlog.Hold(c.Size, later(next, entry, fields))
 	return nil
+}
+
+// weight returns about how many bytes a held entry keeps alive through c, which
+// may have been made for that entry alone.
+func (c *core) weight() int {
+	const encoderSize = 1200
+	size := encoderSize + logattr.Weight(c.ours...)
+	for _, f := range c.added {
+		size += logattr.Weight(slog.String(f.Key, f.String), slog.Any("", f.Interface))
+	}
+	return size
 }
 
 func later(c zapcore.Core, entry zapcore.Entry, fields []zapcore.Field) func() {

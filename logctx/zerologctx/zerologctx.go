@@ -54,9 +54,10 @@ func Logger(ctx context.Context, base zerolog.Logger) zerolog.Logger {
 	return base.With().Ctx(correlation.InLogger(correlation.Detach(ctx))).Logger().Hook(Hook())
 }
 
-// WithHopLog is [correlation.WithHopLog] for a zerolog logger.
+// WithHopLog is [correlation.WithHopLog] for a zerolog logger. Hop records are
+// taken past its sampler.
 func WithHopLog(base zerolog.Logger) correlation.Option {
-	logger := base.Hook(Hook())
+	logger := base.Sample(nil).Hook(Hook())
 	return correlation.WithHopLog(slog.New(logopt.HopLog{Write: func(ctx context.Context, r slog.Record, attrs []slog.Attr) {
 		e := logger.WithLevel(logopt.Level(r.Level, zerolog.DebugLevel, zerolog.InfoLevel, zerolog.WarnLevel, zerolog.ErrorLevel)).Ctx(ctx)
 		for _, attr := range attrs {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -43,6 +44,26 @@ func TestTheKeyComesOnce(t *testing.T) {
 	}
 }
 
+func TestTheCallersValueWinsExceptForTheID(t *testing.T) {
+	ctx, _ := correlation.WithID(correlation.WithFields(t.Context(), slog.String("user", "admin")), "A")
+	var out strings.Builder
+	logger := zerologctx.Logger(ctx, zerolog.New(&out))
+	withAnn := logger.With().Str("user", "ann").Logger()
+	for want, event := range map[string]*zerolog.Event{
+		`{"user":"ann","correlation_id":"A"}`:                           logger.Log().Str("user", "ann"),
+		`{"user":"ann","n":1,"correlation_id":"A"}`:                     withAnn.Log().Int("n", 1),
+		`{"user":{"n":1},"correlation_id":"A"}`:                         logger.Log().Dict("user", zerolog.Dict().Int("n", 1)),
+		`{"in":{"user":"ann"},"correlation_id":"A","user":"admin"}`:     logger.Log().Dict("in", zerolog.Dict().Str("user", "ann")),
+		`{"correlation_id":"A","user":"admin"}`:                         logger.Log().Str("correlation_id", "A"),
+		`{"correlation_id":"mine","correlation_id":"A","user":"admin"}`: logger.Log().Str("correlation_id", "mine"),
+	} {
+		out.Reset()
+		if event.Send(); out.String() != want+"\n" {
+			t.Errorf("logged %s, want %s", &out, want)
+		}
+	}
+}
+
 func TestConformance(t *testing.T) {
 	correlationtest.TestLogger(t, func(w io.Writer) func(context.Context) {
 		logger := zerolog.New(w).Hook(zerologctx.Hook())
@@ -52,7 +73,7 @@ func TestConformance(t *testing.T) {
 
 func TestHopRecords(t *testing.T) {
 	log := hoptest.New()
-	p, err := correlation.New(zerologctx.WithHopLog(zerolog.New(log).Hook(zerologctx.Hook(zerologctx.WithKey("rid")))))
+	p, err := correlation.New(zerologctx.WithHopLog(zerolog.New(log).Sample(zerolog.RandomSampler(0)).Hook(zerologctx.Hook(zerologctx.WithKey("rid")))))
 	if err != nil {
 		t.Fatal(err)
 	}
