@@ -68,7 +68,7 @@ func testOpenSearchMappings(t *testing.T, rig opensearchRig) {
 	rig.call(t, http.MethodPut, "/_cluster/settings", `{"transient":{"search.allow_expensive_queries":null}}`)
 }
 
-// testOpenSearchRemote makes the server its own remote cluster. It needs the indices of testOpenSearchMappings.
+// testOpenSearchRemote makes the server its own remote cluster. It needs the indices of the tests before it.
 func testOpenSearchRemote(t *testing.T, rig opensearchRig) {
 	address := gjson.Get(rig.call(t, http.MethodGet, "/_nodes/transport", ""), "nodes.*.transport_address").Str
 	rig.call(t, http.MethodPut, "/_cluster/settings", `{"transient":{"cluster.remote.far.seeds":["`+address+`"]}}`)
@@ -77,6 +77,7 @@ func testOpenSearchRemote(t *testing.T, rig opensearchRig) {
 		{"far:as-keyword", "order-99", 1, "", ""},
 		{"as-flat,far:as-short", "order-12", 0, "flat,paid order-12 today", ""},
 		{"far:as-large", "order-12", 2, "", "a remote cluster gives none"},
+		{"far:logs-b", "order-12", 0, "paid order-12 today", ""},
 		{"far:as-excluded", "order-12", 2, "", "_source"},
 	})
 	rig.call(t, http.MethodPut, "/_cluster/settings", `{"transient":{"cluster.remote.far.seeds":null}}`)

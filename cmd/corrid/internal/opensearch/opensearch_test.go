@@ -70,7 +70,7 @@ func search(ctx context.Context, t *testing.T, config opensearch.Config, onPage 
 	return documents, nil
 }
 
-const oneOfOne = `"_scroll_id":"s1","hits":{"total":{"value":1},"hits":[{"_source":{}}]}}`
+const oneOfOne = `"_scroll_id":"s1","hits":{"total":{"value":1},"hits":[{"_source":{"m":"a b or"}}]}}`
 
 func TestAnIncompleteSearchIsAnError(t *testing.T) {
 	for _, c := range []struct {
@@ -82,7 +82,7 @@ func TestAnIncompleteSearchIsAnError(t *testing.T) {
 		{[]string{`200 {"_shards":{"total":3,"failed":1,"failures":[{"reason":{"type":"io","reason":"bad disk"}}]},` + oneOfOne}, 1, "1 of 3 shards failed: bad disk (io)"},
 		{[]string{`200 {"_shards":{"total":3,"successful":2,"failed":0},` + oneOfOne}, 1, "1 of 3 shards did not answer"},
 		{[]string{`200 {"_clusters":{"skipped":1},` + oneOfOne}, 1, "1 of the remote clusters"},
-		{[]string{`200 {"_scroll_id":"s1","hits":{"total":2,"hits":[{"_source":{}}]}}`}, 1, "after 1 of 2 documents"},
+		{[]string{`200 {"_scroll_id":"s1","hits":{"total":2,"hits":[{"_source":{"m":"a b or"}}]}}`}, 1, "after 1 of 2 documents"},
 		{[]string{`200 {` + oneOfOne, `404 {"error":{"root_cause":[{"type":"gone","reason":"no context"}]}}`}, 1, "404 Not Found: no context (gone)"},
 		{[]string{`405 {"error":"wrong method"}`}, 0, "wrong method"},
 		{[]string{"502 <h1>Bad\nGateway</h1>"}, 0, "502 Bad Gateway: <h1>Bad Gateway</h1>"},

@@ -141,6 +141,13 @@ func holdsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, strings.ToLower(part)) })
 }
 
+// holdsWords is holdsAny for a server that sees only letters and digits.
+func holdsWords(text string, phrases []string) bool {
+	joined := func(s string) string { return strings.Join(word.FindAllString(s, -1), "") }
+	text = joined(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return holdsAny(text, []string{joined(phrase)}) })
+}
+
 // being asks a field for any of thousands of IDs, in one clause.
 func being(f field, ids []string) object {
 	terms := ids

@@ -100,8 +100,9 @@ func (r *reading) fail(err error) {
 func (r *reading) find(phrases []string) {
 	found := false
 	check := func(d document) {
-		holds := holdsAny(string(d.Source), phrases)
-		if found = found || holds; !holds && r.trimmed[d.Index] {
+		if holdsAny(string(d.Source), phrases) {
+			found = true
+		} else if (r.trimmed[d.Index] || r.unknown != nil && len(d.Source) > 0) && !holdsWords(string(d.Source), phrases) {
 			r.fail(fmt.Errorf("%s has a hit that cannot be shown, in a field that its _source leaves out", r.quote(d.Index)))
 		}
 	}
