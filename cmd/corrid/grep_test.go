@@ -76,6 +76,16 @@ func TestGrepFlags(t *testing.T) {
 	}
 }
 
+func TestEveryViewSaysThatARecordIsCut(t *testing.T) {
+	log := "2026-03-01T12:00:00Z ERROR failed order-12\n" + strings.Repeat("more\n", 300)
+	for flag, want := range map[string]string{"--level=info": "cut after line 201", "--tree": "cut after line 201", "--json": `"cut":true`, "--raw": "more"} {
+		stdout, stderr, _ := runOn(t, log, "grep", flag, "order-12")
+		if !strings.Contains(stdout, want) || !strings.HasSuffix(stderr, "1 record cut at the limit on lines\n") {
+			t.Errorf("%s: %s%s", flag, stdout, stderr)
+		}
+	}
+}
+
 func TestGrepRefusesBadArgumentsAndSaysWhy(t *testing.T) {
 	const remote = "--opensearch http://127.0.0.1:1 "
 	for args, want := range map[string]string{

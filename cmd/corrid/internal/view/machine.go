@@ -36,6 +36,9 @@ func (j *JSON) Show(records iter.Seq[*record.Record]) error {
 		if r.Context {
 			j.out.literal("context", "true")
 		}
+		if r.Cut {
+			j.out.literal("cut", "true")
+		}
 		j.out.literal("fields", "{")
 		clear(last)
 		for i, f := range r.Fields {

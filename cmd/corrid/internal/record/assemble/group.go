@@ -124,10 +124,10 @@ func (t *text) startsRecord(l *line) bool {
 // noteCuts makes r, which was read from g, say where a limit has cut it.
 func (g group) noteCuts(r *record.Record) {
 	if why := g[0].before; why != "" {
-		r.Cut, r.Detail = true, append(r.Detail, "[corrid: the start of this record is cut off: "+why+"]")
+		r.Cut, r.Detail = true, append(r.Detail, "[the start of this record is cut off: "+why+"]")
 	}
 	if why := g[0].after; why != "" {
-		r.Cut, r.Detail = true, append(r.Detail, fmt.Sprintf("[corrid: cut after line %d: %s]", g.last().last.number, why))
+		r.Cut, r.Detail = true, append(r.Detail, fmt.Sprintf("[cut after line %d: %s]", g.last().last.number, why))
 	}
 }
 
