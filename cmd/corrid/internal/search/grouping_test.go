@@ -59,7 +59,7 @@ func journal(members string) string {
 var groupings = []struct{ name, text, want string }{
 	{"Java, ID in the header", "# a\n# @\nj.l.IllegalStateException: a\n\tat a.B(B.java:1)\nCaused by: a\n\t... 2 more\n# b\n\tat c.D", "2+4"},
 	{"Python, ID in the last line", "# a\n# b\nTraceback (most recent call last):\n  File \"a\"\nDeclined: @\n# c", "2+3"},
-	{"Go panic after JSON", "{\"id\":\"@\"}\npanic: a\n\ngoroutine 1 [running]:\nmain.f()\n\t/a.go:1\n\n{\"id\":1}", "1+5"},
+	{"Go panic after JSON", "{\"id\":\"@\"}\npanic: a\n\ngoroutine 1 [running]:\nmain.f()\n\t/a.go:1\n\n{\"id\":1}", "1"}, // it may be any request's
 	{"ID twice in one record", "# @\n  @\n# @", "1+1 3"},
 	{"message of many lines", "# query\nSELECT 1\nWHERE id = '@'\n# b", "1+2"},
 	{"another request's trace", "# @\n# order-13\n\tat a.B(B.java:1)", "1"},

@@ -86,9 +86,9 @@ func TestRecordsInRealLogs(t *testing.T) {
 		{"lnav/logfile_docker_compose_with_ts.0", "593-762-075", 0, "10 0 web-1  Apr 25 05:32:35.815"},
 		{"lnav/logfile_journald.json", "46.908706667", 0, "2 0 medusa-GpsLocator INFO Aug 21 14:04:21.221"},
 		{"lnav/logfile_otel_collector.jsonl", "162692cf4dc66d24", 0, "2 0 order-service ERROR Nov 14 22:13:23.000"},
-		{"openstack/devstack@c-vol.service.log.txt", "34715675-437c-4668-8f27-ee0f5f10cabb", 0, "1 0 cinder-volume INFO May 26 20:44:32.276"},
+		{"openstack/devstack@c-vol.service.log.txt", "34715675-437c-4668-8f27-ee0f5f10cabb", 0, "1 8 cinder-volume INFO May 26 20:44:32.276"},
 		{"openstack/n-api-multiline.log.gz", "aki-00000002", 0, "1 46 n-api-multiline DEBUG Sep 27 18:47:10.737"},
-		{"openstack/neutron-l3-traceback.log", "Failed to fetch router", 18, "25 0 neutron-l3-traceback ERROR Mar  1 21:30:55.624"},
+		{"openstack/neutron-l3-traceback.log", "Failed to fetch router", 0, "7 16 neutron-l3-traceback ERROR Mar  1 21:30:55.624"},
 	} {
 		records, _ := run(t, Query{IDs: []string{c.id}, After: c.after}, testenv.Data(t, "logs", c.path))
 		if len(records) != 1+c.after {

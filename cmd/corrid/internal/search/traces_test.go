@@ -53,7 +53,7 @@ func TestRecordsWithOnlyTheRequestsTraceID(t *testing.T) {
 		"context too":               {"order-12", traced + ours + line("x", "") + line("x", "") + traced, "1235", 1, 2},
 		"no trace":                  {"order-12", line("order-12", "") + traced, "1", 0, 1},
 		"the ID is the trace":       {uuid, line(uuid, trace) + traced, "12", 0, 1},
-		"as a URN":                  {"urn:uuid:" + uuid, line(uuid, trace) + line("urn:uuid:"+uuid, ""), "12", 0, 1},
+		"as a URN":                  {"URN:UUID:" + uuid, line(uuid, trace) + line("urn:uuid:"+uuid, ""), "12", 0, 1},
 	} {
 		for _, path := range []string{source.Stdin, testlogs.Dir(t, "a.log", c.text)} {
 			s, err := search.New(search.Query{IDs: []string{c.id}, Traces: new(request.Traces), Before: c.context, After: c.context})

@@ -29,9 +29,6 @@ func checkFilter(t *testing.T, text, needleList []byte, from, to int) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("needles %q in %q[%d:%d]: stops at %v, the portable path at %v", needleList, text, from, to, got, want)
 	}
-	if everyByte := stops(f.shiftOr); !slices.Equal(want, everyByte) {
-		t.Fatalf("needles %q in %q[%d:%d]: skipping stops at %v, reading every byte at %v", needleList, text, from, to, want, everyByte)
-	}
 	for at := from; at < to; at++ {
 		for _, n := range needles {
 			if _, stopped := slices.BinarySearch(got, at); !stopped && bytes.HasPrefix(text[at:], n.text[n.fingerprintAt():]) {

@@ -115,17 +115,14 @@ func parseTrace(id string) ([16]byte, bool) {
 	return parse128(id)
 }
 
-// parse128 reads a ULID, a UUID with or without braces, or 32 hex digits.
+// parse128 reads a ULID, a UUID that may be in braces or a URN, or 32 hex digits.
 func parse128(id string) ([16]byte, bool) {
 	if parsed, err := ulid.ParseStrict(id); err == nil {
 		return parsed, true
 	}
-	id = strings.TrimPrefix(id, "urn:uuid:") // as RabbitMQ writes one
-	if strings.HasPrefix(id, "{") && strings.HasSuffix(id, "}") {
-		id = id[1 : len(id)-1]
-	}
+	const bracedLen = 38 // at which Parse skips any two outer bytes
 	parsed, err := uuid.Parse(id)
-	return parsed, err == nil && len(id) <= len(parsed.String()) // Parse skips any prefix of a longer one
+	return parsed, err == nil && (len(id) != bracedLen || id[0] == '{' && id[bracedLen-1] == '}')
 }
 
 // A jsonEncoder says what a library escapes beyond what JSON requires.

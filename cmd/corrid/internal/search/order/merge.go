@@ -12,46 +12,6 @@ import (
 // All yields the records in order, once every Writer is closed. It may be
 // called again. A record is valid until the next, but a copy of it stays valid.
 func (s *Store) All(yield func(*record.Record) bool) {
-	// Merging takes about as long as showing, so it runs ahead in a goroutine.
-	const mostRecords, mostBytes = 256, 256 << 10
-	ready, stop := make(chan []record.Record, 2), make(chan struct{})
-	go func() {
-		defer close(ready)
-		var some []record.Record
-		size := 0
-		send := func() bool {
-			select {
-			case ready <- some:
-				some, size = make([]record.Record, 0, len(some)), 0
-				return true
-			case <-stop:
-				return false
-			}
-		}
-		s.merge(func(r *record.Record) bool {
-			if s.Skip != nil && s.Skip(r) {
-				return true
-			}
-			some, size = append(some, *r), size+len(r.Raw)
-			return len(some) < mostRecords && size < mostBytes || send()
-		})
-		send()
-	}()
-	defer func() {
-		close(stop)
-		for range ready { // until the goroutine has ended
-		}
-	}()
-	for some := range ready {
-		for i := range some {
-			if !yield(&some[i]) {
-				return
-			}
-		}
-	}
-}
-
-func (s *Store) merge(yield func(*record.Record) bool) {
 	for _, b := range s.idle {
 		s.pack(b, nil)
 	}
@@ -73,7 +33,7 @@ func (s *Store) merge(yield func(*record.Record) bool) {
 			c.rest, c.blocks = encoded(plain), c.blocks[1:]
 			c.advance()
 		}
-		if !yield(&c.record) {
+		if (s.Skip == nil || !s.Skip(&c.record)) && !yield(&c.record) {
 			return
 		}
 		if c.advance() {

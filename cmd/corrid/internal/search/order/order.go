@@ -100,8 +100,6 @@ func (b *batch) add(r *record.Record) (full bool) {
 type Writer struct {
 	store *Store
 	timed *batch
-	// packed, unless nil, gives back the batch that is being packed meanwhile.
-	packed chan *batch
 	// leading holds the records that come before the first one with a time.
 	leading     batch
 	first, last time.Time
@@ -124,28 +122,15 @@ func (w *Writer) Add(r *record.Record) {
 	if w.timed == nil {
 		w.timed, w.first = w.store.borrow(), w.last
 	}
-	if !w.timed.add(r) {
-		return
+	if w.timed.add(r) {
+		w.store.pack(w.timed, nil)
 	}
-	full := w.timed
-	if w.packed == nil {
-		w.timed, w.packed = w.store.borrow(), make(chan *batch, 1)
-	} else {
-		w.timed = <-w.packed
-	}
-	go func() {
-		w.store.pack(full, nil)
-		w.packed <- full
-	}()
 }
 
 // Close hands what was added to the store.
 func (w *Writer) Close() {
 	w.store.pack(&w.leading, &w.first)
 	w.leading = batch{}
-	if w.packed != nil {
-		<-w.packed
-	}
 	if w.timed != nil {
 		w.store.mu.Lock()
 		defer w.store.mu.Unlock()
