@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -27,33 +28,40 @@ const (
 	// grepID is in grepHits records, which are spread through the log.
 	grepID   = "01KJMMA2G0E8X7ZQ4T9V3B5N6R"
 	grepHits = 20
+	// grepTrace is the trace of grepID's request, which grep follows in a second pass.
+	grepTrace = "4bf92f3577b34da6a3ce929d0e0e4736"
 )
 
 func init() {
 	register(
 		comparison{
-			name: "grep, 500 MB of JSON", peer: "rg -Fn",
-			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, grepLog(tb), "-Fn") },
-			must:  limits{ratio(1.0)}, aim: limits{ratio(0.6)},
+			name: "grep, 500 MB of JSON, one pass", peer: "rg -Fn",
+			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, onePassLog(tb), "-Fn") },
+			must:  limits{ratio(0.7)}, aim: limits{ratio(0.5)},
 		},
 		comparison{
 			name: "grep, the same gzipped", peer: "rg -Fnz",
-			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, gzipped(tb, grepLog(tb)), "-Fnz") },
+			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, gzipped(tb, onePassLog(tb)), "-Fnz") },
 			must:  limits{ratio(0.5)}, aim: limits{ratio(0.25)},
 		},
 		comparison{
-			name: "grep, 50,000 small files", peer: "rg -Fn",
+			name: "grep, 500 MB of JSON, following a trace ID", peer: "rg -Fn",
+			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, grepLog(tb, grepTrace), "-Fn") },
+			must:  limits{ratio(1.4)},
+		},
+		comparison{
+			name: "grep, 50,000 small files, one pass", peer: "rg -Fn",
 			setup: func(tb testing.TB) (trial, trial) { return grepAgainstRipgrep(tb, smallFiles(tb, 50_000), "-Fn") },
-			aim:   limits{ratio(1.5)},
+			must:  limits{ratio(2)}, aim: limits{ratio(1)},
 		},
 		comparison{
 			name:  "grep, peak memory at 500 MB",
-			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, grepLog(tb)), nil },
+			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, grepLog(tb, grepTrace)), nil },
 			must:  limits{atMost(100)},
 		},
 		comparison{
 			name:  "grep, peak memory at 5 GB",
-			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, repeated(tb, grepLog(tb), 10)), nil },
+			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, repeated(tb, grepLog(tb, grepTrace), 10)), nil },
 			must:  limits{atMost(100)},
 		},
 	)
@@ -96,12 +104,19 @@ func peakMemory(tb testing.TB, args ...string) trial {
 
 // grepLog writes a busy service's log. Every request has a ULID minted at about
 // the same time as grepID, and a trace ID, so near misses are as common as in life.
-func grepLog(tb testing.TB) string {
-	return writeFile(tb, "shop.log", func(w io.Writer) error { return writeShopLog(w, 0, grepLogSize, 0, grepLogSize/grepHits) })
+func grepLog(tb testing.TB, hitsTrace string) string {
+	return writeFile(tb, "shop.log", func(w io.Writer) error {
+		return writeShopLog(w, 0, grepLogSize, 0, grepLogSize/grepHits, hitsTrace)
+	})
 }
 
+// onePassLog has a request that started its own trace, so there is no other ID to follow.
+func onePassLog(tb testing.TB) string { return grepLog(tb, ownTrace) }
+
+var ownTrace = hex.EncodeToString(ulid.MustParse(grepID).Bytes())
+
 // writeShopLog writes the log of some day, with hits from an offset on, so many bytes apart.
-func writeShopLog(w io.Writer, day byte, logSize, firstHit, apart int) error {
+func writeShopLog(w io.Writer, day byte, logSize, firstHit, apart int, hitsTrace string) error {
 	seed := rand.NewChaCha8([32]byte{day})
 	random := rand.New(seed)
 	services := []string{"gateway", "orders", "inventory", "billing", "notify"}
@@ -113,15 +128,15 @@ func writeShopLog(w io.Writer, day byte, logSize, firstHit, apart int) error {
 			request = ulid.MustNew(ulid.Timestamp(now), seed).String()
 			trace = fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
 		}
-		id := request
+		id, traceID := request, trace
 		if hits < grepHits && size >= firstHit+hits*apart {
-			id, hits = grepID, hits+1
+			id, traceID, hits = grepID, hitsTrace, hits+1
 		}
 		now = now.Add(time.Duration(random.IntN(100_000)))
 		written, err := fmt.Fprintf(w,
 			`{"time":%q,"level":"INFO","msg":%q,"service":%q,"correlation_id":%q,"trace_id":%q,"path":"/orders/%d","status":200,"elapsed_ms":%.3f}`+"\n",
 			now.Format(time.RFC3339Nano), messages[n%len(messages)], services[random.IntN(len(services))],
-			id, trace, random.IntN(1e6), 100*random.Float64())
+			id, traceID, random.IntN(1e6), 100*random.Float64())
 		if size += written; err != nil {
 			return err
 		}
@@ -136,7 +151,7 @@ func smallFiles(tb testing.TB, count int) string {
 		dir := filepath.Join(root, fmt.Sprint("node", i/100))
 		text := bytes.Repeat([]byte(requestLine(i, "another")), 10)
 		if i%(count/grepHits) == 0 {
-			text = append(text, requestLine(i, grepID)...)
+			text = fmt.Appendf(text, `{"time":%q,"msg":"paid","correlation_id":%q,"trace_id":%q}`+"\n", stampOf(i), grepID, ownTrace)
 		}
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, fmt.Sprintf("pod%d.log", i)), text, 0o600)); err != nil {
 			tb.Fatal(err)

@@ -22,28 +22,35 @@ const (
 func init() {
 	register(
 		comparison{
-			name: "index, grep in 30 files of 2 GB", peer: "rg -Fn",
+			name: "index, grep in 30 files of 2 GB, one pass", peer: "rg -Fn",
 			setup: func(tb testing.TB) (trial, trial) {
-				return grepAgainstRipgrep(tb, indexed(tb, month(tb, false)), "-Fn")
+				return grepAgainstRipgrep(tb, indexed(tb, month(tb, false, ownTrace)), "-Fn")
 			},
 			must: limits{ratio(0.1)}, aim: limits{ratio(0.03)},
 		},
 		comparison{
 			name: "index, grep in the same gzipped", peer: "rg -Fnz",
 			setup: func(tb testing.TB) (trial, trial) {
-				return grepAgainstRipgrep(tb, indexed(tb, month(tb, true)), "-Fnz")
+				return grepAgainstRipgrep(tb, indexed(tb, month(tb, true, ownTrace)), "-Fnz")
 			},
 			must: limits{ratio(0.02)}, aim: limits{ratio(0.005)},
 		},
 		comparison{
+			name: "index, grep in 30 files of 2 GB, following a trace ID", peer: "rg -Fn",
+			setup: func(tb testing.TB) (trial, trial) {
+				return grepAgainstRipgrep(tb, indexed(tb, month(tb, false, grepTrace)), "-Fn")
+			},
+			must: limits{ratio(0.2)},
+		},
+		comparison{
 			name:  "index, size",
-			setup: func(tb testing.TB) (trial, trial) { return indexShare(tb, indexed(tb, month(tb, false))), nil },
+			setup: func(tb testing.TB) (trial, trial) { return indexShare(tb, indexed(tb, month(tb, false, ownTrace))), nil },
 			must:  limits{atMost(3)}, aim: limits{atMost(1.5)},
 		},
 		comparison{
 			name: "index, building", peer: "rg -Fn",
 			setup: func(tb testing.TB) (trial, trial) {
-				logs := month(tb, false)
+				logs := month(tb, false, ownTrace)
 				return anew(tb, command(servers.Build(tb, "cmd/corrid"), "index", logs)),
 					command(servers.Program(tb, "rg"), "--no-config", "-Fn", grepID, logs)
 			},
@@ -51,19 +58,19 @@ func init() {
 		},
 		comparison{
 			name:  "index, peak memory building",
-			setup: func(tb testing.TB) (trial, trial) { return anew(tb, peakMemory(tb, "index", month(tb, false))), nil },
+			setup: func(tb testing.TB) (trial, trial) { return anew(tb, peakMemory(tb, "index", month(tb, false, ownTrace))), nil },
 			must:  limits{atMost(200)},
 		},
 		comparison{
 			name:  "index, peak memory of grep",
-			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, indexed(tb, month(tb, false))), nil },
+			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, indexed(tb, month(tb, false, ownTrace))), nil },
 			must:  limits{atMost(100)},
 		},
 	)
 }
 
 // month writes a directory of logs, with one request's hits in the middle of the middle one.
-func month(tb testing.TB, compressed bool) string {
+func month(tb testing.TB, compressed bool, hitsTrace string) string {
 	dir := tb.TempDir()
 	for day := range monthFiles {
 		const size, apart = monthLogSize / monthFiles, 50_000
@@ -71,7 +78,7 @@ func month(tb testing.TB, compressed bool) string {
 		if day == monthFiles/2 {
 			firstHit = size / 2
 		}
-		write := func(w io.Writer) error { return writeShopLog(w, byte(day), size, firstHit, apart) }
+		write := func(w io.Writer) error { return writeShopLog(w, byte(day), size, firstHit, apart, hitsTrace) }
 		if plain := write; compressed {
 			name += ".gz"
 			write = func(w io.Writer) error {
