@@ -84,12 +84,13 @@ func Inject(ctx context.Context, msg amqp091.Publishing, opts ...Option) amqp091
 
 // Extract returns the context in which to handle d: ctx with d's ID and trace,
 // or a new ID, in place of its own. If no header has an ID and ReplyTo is
-// empty, the CorrelationId property is used.
+// empty, the CorrelationId property is used, without the urn:uuid: that RabbitMQ
+// puts before an AMQP 1.0 sender's UUID.
 func Extract(ctx context.Context, d amqp091.Delivery, opts ...Option) context.Context {
 	settings := merge(opts)
 	c := &carrier{table: d.Headers}
 	if !settings.ignoreProperty && d.ReplyTo == "" {
-		c.property = d.CorrelationId
+		c.property = foreign.TrimURN(d.CorrelationId)
 	}
 	ctx, _ = settings.propagator.Extract(ctx, c)
 	return ctx

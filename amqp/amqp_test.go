@@ -58,3 +58,12 @@ func TestThePropertyAsAUUID(t *testing.T) {
 		t.Errorf("a binary property gave %q", got)
 	}
 }
+
+func TestRabbitMQsPrefixIsNoPartOfTheID(t *testing.T) {
+	const id = "58b867b0-8151-1f56-1bd4-73229807fd60"
+	for property, want := range map[string]string{"urn:uuid:" + id: id, "URN:UUID:" + id: id, "urn:uuid:7": "urn:uuid:7"} {
+		if got := correlation.FromContext(amqp.Extract(t.Context(), amqp091.Delivery{CorrelationId: property})); got != want {
+			t.Errorf("%s gave %q, want %q", property, got, want)
+		}
+	}
+}

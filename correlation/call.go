@@ -3,7 +3,7 @@ package correlation
 import (
 	"cmp"
 	"context"
-	"strings"
+	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/baggage"
@@ -233,13 +233,8 @@ func (p *Propagator) distrust(s *state, in *inbound, c Carrier) {
 		s.span = nil
 	} else if span.IsValid() {
 		// A tracer may accept a header that we refuse or do not read, so look at the raw text.
-		id := span.TraceID().String()
-		for _, name := range traceHeaders {
-			for _, value := range c.Values(name) {
-				if strings.Contains(strings.ToLower(value), id[len(id)/2:]) { // some formats send only these 64 bits
-					s.span = nil
-				}
-			}
+		if slices.ContainsFunc(traceHeaders, func(name string) bool { return mentions(c.Values(name), span.TraceID()) }) {
+			s.span = nil
 		}
 	}
 	s.baggage = nil

@@ -108,7 +108,7 @@ func New(opts ...Option) (*Propagator, error) {
 	}
 	var b3 []string
 	if p.forwardsB3 || p.commonHeaders { // all of them, so that no part of a trace crosses a boundary
-		b3 = b3Headers[:]
+		b3 = append(b3Headers[:], requestIDHeader)
 	}
 	for _, name := range slices.Concat(p.aliases, p.fallbacks, p.extraHeaders, b3) {
 		if !slices.Contains(p.names, name) {

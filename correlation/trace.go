@@ -96,7 +96,8 @@ func (p *Propagator) ensureTrace(s *state) {
 	// The same test as OpenTelemetry's TraceIDRatioBased, so that the two agree.
 	// The random flag stays clear: OpenTelemetry for Go before 1.42 refuses flags 03.
 	var flags trace.TraceFlags
-	if binary.BigEndian.Uint64(id[8:])>>1 < uint64(p.sampleRatio*(1<<63)) {
+	refused := s.lineage.b3 != nil && s.lineage.b3.unsampled
+	if !refused && binary.BigEndian.Uint64(id[8:])>>1 < uint64(p.sampleRatio*(1<<63)) {
 		flags = trace.FlagsSampled
 	}
 	started := w3c.NewTraceparent(id, w3c.NewSpanID(), flags)

@@ -1,9 +1,12 @@
 package correlation
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/corrid/corrid/internal/foreign"
 	"github.com/corrid/corrid/internal/headers"
@@ -36,25 +39,39 @@ type decoder struct {
 	own    bool            // the user's, which gets the value untouched
 }
 
+const (
+	b3Header        = "b3"
+	b3SampledHeader = "X-B3-Sampled"
+	requestIDHeader = "X-Request-Id"
+)
+
 var commonFallbacks = []decoder{
-	{header: "b3", decode: foreign.B3},
+	{header: b3Header, decode: foreign.B3},
 	{header: "X-B3-TraceId", decode: foreign.B3TraceID},
 	{header: "uber-trace-id", decode: foreign.Jaeger},
 	{header: "X-Cloud-Trace-Context", decode: foreign.GoogleCloud},
 	{header: "X-Amzn-Trace-Id", decode: foreign.XRay},
+	{header: "MT-Activity-Id", decode: foreign.RequestID},
 	{header: "Request-Id", decode: foreign.RequestID},
-	{header: "X-Request-Id"},
+	{header: requestIDHeader},
 }
 
 // traceHeaders are those from which a tracer may have taken a caller's trace.
-var traceHeaders = []string{w3c.TraceparentHeader, "b3", "X-B3-TraceId", "uber-trace-id", "X-Cloud-Trace-Context", "X-Amzn-Trace-Id", "ot-tracer-traceid"}
+var traceHeaders = []string{w3c.TraceparentHeader, b3Header, "X-B3-TraceId", "uber-trace-id", "X-Cloud-Trace-Context", "X-Amzn-Trace-Id", "ot-tracer-traceid"}
 
-var b3Headers = [...]string{"b3", "X-B3-TraceId", "X-B3-SpanId", "X-B3-ParentSpanId", "X-B3-Sampled", "X-B3-Flags"}
+// mentions reports whether the raw values of a trace header have a trace's ID in them.
+func mentions(values []string, id trace.TraceID) bool {
+	return slices.ContainsFunc(values, func(value string) bool {
+		return strings.Contains(strings.ToLower(value), id.String()[16:]) // some formats send only these 64 bits
+	})
+}
+
+var b3Headers = [...]string{b3Header, "X-B3-TraceId", "X-B3-SpanId", "X-B3-ParentSpanId", b3SampledHeader, "X-B3-Flags"}
 
 // WithCommonHeaders reads the headers that other stacks send. It adds the
 // aliases X-Correlation-Id and kafka_correlationId, and these fallbacks, in
 // order: b3, X-B3-TraceId, uber-trace-id, X-Cloud-Trace-Context,
-// X-Amzn-Trace-Id, Request-Id, X-Request-Id.
+// X-Amzn-Trace-Id, MT-Activity-Id, Request-Id, X-Request-Id.
 //
 // Of a trace header the ID is the trace ID alone, in lower-case hex. Of .NET's
 // |root.1.2. it is the root. On a Kafka request that awaits a reply,
@@ -92,9 +109,12 @@ func WithDecoder(header string, decode func(value string) (id string, ok bool)) 
 }
 
 // WithUUIDHeaders is [WithExtraHeaders] for receivers that want a UUID, such
-// as Envoy and django-guid. A ULID or trace ID is written as a dashed UUID
+// as django-guid. A ULID or trace ID is written as a dashed UUID
 // with the same 128 bits, which corrid grep treats as the same ID. Any other ID
 // is written as it is. The ID's own header may be one of headers.
+//
+// Do not use it for Envoy's X-Request-Id. Envoy samples by the first digits, which
+// in a ULID are the time. Use [WithB3Forwarding] there.
 func WithUUIDHeaders(headers ...string) Option {
 	return option(func(p *Propagator) error {
 		p.extraHeaders = append(p.extraHeaders, headers...)
@@ -103,9 +123,9 @@ func WithUUIDHeaders(headers ...string) Option {
 	})
 }
 
-// WithB3Forwarding sends inbound b3 and X-B3-* headers on unchanged, as a
-// service mesh needs in order to join its spans. A call that already has one of
-// them is left alone.
+// WithB3Forwarding sends inbound b3, X-B3-* and X-Request-Id headers on unchanged,
+// as a service mesh needs in order to sample and join its spans. A call that
+// already has a B3 header, or an X-Request-Id, keeps its own.
 func WithB3Forwarding() Option {
 	return option(func(p *Propagator) error {
 		p.forwardsB3 = true
@@ -136,33 +156,67 @@ func (in *inbound) decode(d *decoder, values []string) (id string, ok bool) {
 	return d.decode(in.choose(values))
 }
 
-// b3Values holds a value for each of b3Headers.
-type b3Values [len(b3Headers)]string
+// b3Values is what a service mesh sent.
+type b3Values struct {
+	trace     [len(b3Headers)]string
+	requestID string // Envoy keeps its sampling decision in it
+	unsampled bool
+}
 
 func (in *inbound) readB3(c Carrier) {
+	var got b3Values
 	for i, name := range b3Headers {
-		values := c.Values(name)
-		if len(values) == 0 {
-			continue
+		var ok bool
+		if got.trace[i], ok = in.forwardable(c, name); !ok {
+			clear(got.trace[:]) // a part of a trace would mislead
+			break
 		}
-		value := in.pick(values)
-		if err := idtext.Check(value); err != nil { // so that it is legal on every transport
-			in.drop(name, reasonFor(err))
-			in.b3 = nil // a part of a trace would mislead
-			return
-		}
-		if in.b3 == nil {
-			in.b3 = new(b3Values)
-		}
-		in.b3[i] = strings.Clone(value)
+	}
+	if got.requestID, _ = in.forwardable(c, requestIDHeader); got != (b3Values{}) {
+		kept := got
+		in.b3 = &kept
+	}
+}
+
+// forwardable returns a copy of a header's value, or false if that would not be
+// legal on every transport.
+func (in *inbound) forwardable(c Carrier, name string) (string, bool) {
+	values := c.Values(name)
+	if len(values) == 0 {
+		return "", true
+	}
+	value := in.pick(values)
+	if err := idtext.Check(value); err != nil {
+		in.drop(name, reasonFor(err))
+		return "", false
+	}
+	return strings.Clone(value), true
+}
+
+// readB3Decision notes a caller's "do not sample", for a trace that starts here.
+func (in *inbound) readB3Decision(c Carrier) {
+	values := c.Values(b3Header)
+	if len(values) == 0 {
+		values = c.Values(b3SampledHeader)
+	}
+	if len(values) > 0 && foreign.B3Decision(in.text(in.pick(values))) == "0" {
+		in.b3 = cmp.Or(in.b3, new(b3Values))
+		in.b3.unsampled = true
 	}
 }
 
 func writeB3(c Carrier, values *b3Values) {
-	if values == nil || slices.ContainsFunc(b3Headers[:], func(name string) bool { return len(c.Values(name)) > 0 }) {
+	if values == nil {
 		return
 	}
-	for i, value := range values {
+	has := func(name string) bool { return len(c.Values(name)) > 0 }
+	if values.requestID != "" && !has(requestIDHeader) {
+		c.Set(requestIDHeader, values.requestID)
+	}
+	if slices.ContainsFunc(b3Headers[:], has) {
+		return
+	}
+	for i, value := range values.trace {
 		if value != "" {
 			c.Set(b3Headers[i], value)
 		}

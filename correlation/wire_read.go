@@ -75,6 +75,9 @@ func (p *Propagator) read(in *inbound, c Carrier) {
 	if p.forwardsB3 {
 		in.readB3(c)
 	}
+	if p.participates {
+		in.readB3Decision(c)
+	}
 }
 
 // readNamedID tries the ID header and its aliases.
@@ -98,8 +101,8 @@ func (p *Propagator) readID(in *inbound, c Carrier, name string, source Source) 
 	if d := p.decoderFor(name); d != nil {
 		if id, ok := in.decode(d, values); ok {
 			in.offer(id, source, name)
-		} else {
-			in.reject(source, name, ReasonMalformed)
+		} else if value := in.text(in.pick(values)); name != b3Header || value == "" || foreign.B3Decision(value) != value {
+			in.reject(source, name, ReasonMalformed) // "b3: 0" has no ID, but is valid
 		}
 	} else {
 		in.offer(in.pickID(values), source, name)

@@ -23,33 +23,6 @@ func (p *Propagator) Inject(ctx context.Context, c Carrier) {
 	}
 }
 
-// InjectIfAbsent is [Propagator.Inject] for code that sends other requests'
-// messages, such as an outbox relay or a client hook. A message that has a
-// valid ID of its own keeps it, and gets nothing from ctx.
-func (p *Propagator) InjectIfAbsent(ctx context.Context, c Carrier) {
-	s, values := stateOf(ctx)
-	if s.id == "" {
-		return
-	}
-	p = p.orDefault()
-	if own := p.ownID(c); own == "" || own == s.id || p.uuidHeaders != nil && own == foreign.UUID(s.id) {
-		p.inject(values, s, c)
-	} else {
-		p.writeID(c, own)
-	}
-}
-
-// ownID returns the ID that an outbound message has already, or "".
-func (p *Propagator) ownID(c Carrier) string {
-	var own inbound
-	p.readNamedID(&own, c)
-	// A reply echoes the requester's token, which is not the ID of the work that sends it.
-	if headers.Same(own.header, replyHeader) && (p.commonHeaders || !slices.Contains(c.Values(own.header), own.id)) {
-		return ""
-	}
-	return own.id
-}
-
 func (p *Propagator) inject(ctx context.Context, s *state, c Carrier) {
 	p.writeID(c, s.id)
 	writeCausation(c, s.lineage.hopID)

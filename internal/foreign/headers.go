@@ -20,6 +20,18 @@ func B3(value string) (string, bool) {
 	return B3TraceID(id)
 }
 
+// B3Decision returns the sampling decision in the single b3 header: 0, 1, d or "".
+// It is the whole value if the sender has no trace.
+func B3Decision(value string) string {
+	if fields := strings.SplitN(value, "-", 4); len(fields) > 2 {
+		value = fields[2]
+	}
+	if value == "0" || value == "1" || value == "d" {
+		return value
+	}
+	return ""
+}
+
 // B3TraceID reads X-B3-TraceId: 16 or 32 hex digits.
 func B3TraceID(value string) (string, bool) {
 	if len(value) == 16 {

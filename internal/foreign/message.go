@@ -64,6 +64,15 @@ func MessageID(value string) string {
 
 func isBinary(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r) && !unicode.IsSpace(r) }
 
+// TrimURN returns the UUID in urn:uuid:UUID. It returns any other ID as it is.
+func TrimURN(id string) string {
+	const prefix = "urn:uuid:"
+	if len(id) == len(prefix)+36 && uuid.Validate(id) == nil {
+		return id[len(prefix):]
+	}
+	return id
+}
+
 // UUID returns the 128 bits of a ULID, trace ID or UUID as a dashed UUID. It
 // returns any other ID as it is.
 func UUID(id string) string {

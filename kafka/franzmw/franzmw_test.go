@@ -2,13 +2,18 @@ package franzmw_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/correlationtest"
+	"github.com/corrid/corrid/internal/hoptest"
+	"github.com/corrid/corrid/kafka"
 	"github.com/corrid/corrid/kafka/franzmw"
 )
 
@@ -35,5 +40,79 @@ func TestTwoHooksMintOnce(t *testing.T) {
 	r := new(kgo.Record)
 	if first, second := fetched(r), fetched(r); first == "" || second != first {
 		t.Errorf("got the IDs %q and %q", first, second)
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newClient(t *testing.T, hooks ...kgo.Hook) *kgo.Client {
+	cluster := kfake.MustCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "orders"))
+	t.Cleanup(cluster.Close)
+	client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.DefaultProduceTopic("orders"),
+		kgo.ConsumeTopics("orders"), kgo.UnknownTopicRetries(0), kgo.WithHooks(hooks...))
+	check(t, err)
+	t.Cleanup(client.Close)
+	return client
+}
+
+// setDefault is called after the hooks are made, which must follow it all the same.
+func setDefault(t *testing.T, opts ...correlation.Option) {
+	p, err := correlation.New(opts...)
+	check(t, err)
+	correlation.SetDefault(p)
+	t.Cleanup(func() { correlation.SetDefault(nil) })
+}
+
+func TestTheHookAndExtractMintOneID(t *testing.T) {
+	client := newClient(t, franzmw.Hook())
+	setDefault(t, correlation.WithHeader("X-Flow"))
+	check(t, client.ProduceSync(t.Context(), new(kgo.Record)).FirstErr())
+	r := client.PollRecords(t.Context(), 1).Records()[0]
+	hooks, extracted := correlation.FromContext(r.Context), correlation.FromContext(kafka.Extract(t.Context(), r.Headers))
+	if hooks != extracted || r.Headers[0].Key != "X-Flow" {
+		t.Errorf("got the IDs %q and %q, and the headers %s", hooks, extracted, r.Headers)
+	}
+}
+
+func TestAPublishLeavesOneRecord(t *testing.T) {
+	client, log := newClient(t, franzmw.Hook(), franzmw.Hook()), hoptest.New()
+	setDefault(t, log.Option(), correlation.WithCausality())
+	ctx := correlation.Start(t.Context())
+	id := correlation.FromContext(ctx)
+
+	check(t, client.ProduceSync(ctx, new(kgo.Record)).FirstErr())
+	published := log.Expect(t, "level", "INFO", "hop_kind", "producer", "operation", "orders", "correlation_id", id)
+	r := client.PollRecords(t.Context(), 1).Records()[0]
+	check(t, correlation.Run(r.Context, r.Topic, func(context.Context) error { return nil }))
+	log.Expect(t, "hop_kind", "consumer", "correlation_id", id, "causation_id", published["hop_id"])
+
+	err := client.ProduceSync(ctx, &kgo.Record{Topic: "missing"}).FirstErr()
+	failed := log.Expect(t, "level", "ERROR", "msg", "publish failed", "operation", "missing", "correlation_id", id)
+	if err == nil || !strings.Contains(failed["error"], "UNKNOWN_TOPIC") {
+		t.Errorf("the client got %v, and the record has %q", err, failed["error"])
+	}
+	log.ExpectNone(t)
+}
+
+func TestARelayedBatchStaysStrangers(t *testing.T) {
+	const traceID = "0af7651916cd43dd8448eb211c80319c"
+	client, log := newClient(t, franzmw.Hook()), hoptest.New()
+	setDefault(t, log.Option())
+	with := func(key, value string) *kgo.Record {
+		return &kgo.Record{Headers: []kgo.RecordHeader{{Key: key, Value: []byte(value)}}}
+	}
+	check(t, client.ProduceSync(correlationtest.Context(t, "relay"),
+		with("traceparent", "00-"+traceID+"-b7ad6b7169203331-01"), with("b3", traceID[16:]+"-b7ad6b7169203331"),
+		with("X-Request-Id", "r-1"), with("Correlation-Id", "order-1"), with("X-Request-Id", "not\nvalid")).FirstErr())
+	for _, want := range []string{traceID, traceID[16:], "r-1", "order-1", "relay"} {
+		log.Expect(t, "hop_kind", "producer", "correlation_id", want)
+		if got := correlation.FromContext(client.PollRecords(t.Context(), 1).Records()[0].Context); got != want {
+			t.Errorf("the consumer got %q, want %q", got, want)
+		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // An Option is a setting for [Inject] and [Extract].
 type Option = kafka.Option
 
-// WithPropagator uses p's settings. Nil means the defaults.
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) Option { return kafka.WithPropagator(p) }
 
 // Check returns an error if config is for a Kafka without record headers.
