@@ -17,7 +17,12 @@ import (
 
 // An answer puts the ID in a call's header and trailer, once each. Setting
 // metadata fails only when it is too late to, and that must not fail the call.
+//
+// It is also the handler's context. grpc.NewContextWithServerTransportStream cannot
+// take its place, because grpc.SetSendCompressor and grpc.ClientSupportedCompressors
+// fail on any stream but gRPC's own.
 type answer struct {
+	context.Context
 	answerName
 	md        metadata.MD
 	stream    grpc.ServerStream          // nil for a unary call
@@ -34,13 +39,13 @@ func answerWith(ctx context.Context, name answerName, stream grpc.ServerStream) 
 	if outer, ok := ctx.Value(answerKey{}).(*answer); ok && outer.answerName == name {
 		return ctx, outer
 	}
-	a := &answer{answerName: name, md: metadata.MD{name.key: {name.id}}, stream: stream, transport: grpc.ServerTransportStreamFromContext(ctx)}
+	a := &answer{Context: ctx, answerName: name, md: metadata.MD{name.key: {name.id}}, stream: stream, transport: grpc.ServerTransportStreamFromContext(ctx)}
 	if stream != nil {
 		stream.SetTrailer(a.md)
 	} else if a.transport != nil {
 		_ = a.transport.SetTrailer(a.md)
 	}
-	return &answerContext{ctx, a}, a
+	return a, a
 }
 
 // addToHeader is called when a header is sure to go out.
@@ -118,23 +123,18 @@ func (t transportStream) SetTrailer(md metadata.MD) error {
 	return t.ServerTransportStream.SetTrailer(t.answer.without(md))
 }
 
-// answerContext is a handler's context. grpc.NewContextWithServerTransportStream
-// cannot take its place, because grpc.SetSendCompressor and
-// grpc.ClientSupportedCompressors fail on any stream but gRPC's own.
-type answerContext struct {
-	context.Context
-	answer *answer
-}
-
 type answerKey struct{}
 
-func (c *answerContext) Value(key any) any {
+// String keeps a printed context from reading fields that other goroutines write.
+func (a *answer) String() string { return "grpcmw.Context(" + a.id + ")" }
+
+func (a *answer) Value(key any) any {
 	if key == (answerKey{}) {
-		return c.answer
+		return a
 	}
-	value := c.Context.Value(key)
+	value := a.Context.Value(key)
 	if stream, ok := value.(grpc.ServerTransportStream); ok && askerSetsMetadata() {
-		return transportStream{stream, c.answer}
+		return transportStream{stream, a}
 	}
 	return value
 }

@@ -112,6 +112,7 @@ func (c *client) begin(ctx context.Context, method string, cc *grpc.ClientConn, 
 		call, opts = p.BeginOutbound(ctx, method, to.peer), append(slices.Clip(opts), begun{method: method})
 	}
 	out := &outgoing{hosts: &c.hosts, host: to.host}
+	out.added = out.room[:0]
 	out.own, _ = metadata.FromOutgoingContext(ctx) // a copy
 	if c.hosts.Bars(to.host, to.port) {
 		for _, name := range append(p.HeaderNames(), correlation.DebugHeader) {
@@ -134,7 +135,8 @@ type outgoing struct {
 	own     metadata.MD // the caller's
 	edited  bool
 	added   []string // keys and values
-	baggage string   // as added
+	room    [6]string
+	baggage string // as added
 }
 
 func (o *outgoing) Values(key string) []string { return o.own[headers.Lower(key)] }
@@ -174,7 +176,7 @@ func (o *outgoing) into(ctx context.Context) context.Context {
 	if o.baggage != "" {
 		ctx = w3c.KeepBaggage(ctx, o.baggage)
 	}
-	if o.added != nil {
+	if len(o.added) > 0 {
 		ctx = metadata.AppendToOutgoingContext(ctx, o.added...)
 	}
 	return ctx
