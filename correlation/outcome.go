@@ -19,7 +19,7 @@ type Outcome struct {
 
 	Status        int    // the HTTP status
 	GRPCStatus    string // the gRPC code as codes.Code.String spells it, such as "NotFound"
-	ResponseBytes int64  // the length of the body that a server wrote
+	ResponseBytes int64  // the length of the body that a server wrote; negative if it is not known
 
 	// Err is logged. It makes the record an ERROR only if there is no status.
 	Err error

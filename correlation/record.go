@@ -144,7 +144,7 @@ func (r *record) appendOutcome(attrs []slog.Attr, took time.Duration, o *Outcome
 		attrs = append(attrs, slog.Int(statusKey, o.Status))
 	}
 	attrs = appendText(attrs, 0, grpcStatusKey, o.GRPCStatus)
-	if r.kind == HopServer && (o.Status != 0 || o.ResponseBytes > 0) {
+	if r.kind == HopServer && (o.Status != 0 && o.ResponseBytes == 0 || o.ResponseBytes > 0) {
 		attrs = append(attrs, slog.Int64(bytesKey, o.ResponseBytes))
 	}
 	if n.stream {

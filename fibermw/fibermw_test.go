@@ -99,14 +99,14 @@ func TestContextsOutliveTheRequest(t *testing.T) {
 }
 
 func TestTrust(t *testing.T) {
-	for network, trusted := range map[string]bool{"127.0.0.0/8": true, "192.0.2.0/24": false} {
+	for client, trusted := range map[string]bool{"127.0.0.2": true, "192.0.2.1": false} {
 		log, shared := newHopLog(t)
 		app := fiber.New(fiber.Config{ProxyHeader: "X-Real-Ip", TrustProxy: true, TrustProxyConfig: fiber.TrustProxyConfig{Loopback: true}})
-		app.Use(fibermw.Middleware(shared, fibermw.WithTrust(fibermw.FromNetworks(netip.MustParsePrefix(network)))))
+		app.Use(fibermw.Middleware(shared, fibermw.WithTrust(fibermw.FromNetworks(netip.MustParsePrefix("127.0.0.0/8")))))
 		app.Get("/", func(c fiber.Ctx) error {
 			return c.SendString(c.Get(idHeader) + c.Get("Baggage") + c.Get(correlation.DebugHeader))
 		})
-		r := serve(t, app).get(t, "/", idHeader, "A", "baggage", "k=v", correlation.DebugHeader, "1", "X-Real-Ip", "192.0.2.1")
+		r := serve(t, app).get(t, "/", idHeader, "A", "baggage", "k=v", correlation.DebugHeader, "1", "X-Real-Ip", client)
 		got := next(t, log)
 		equal(t, "the answer", r.header.Get(idHeader), got.ID)
 		equal(t, "adopted", got.ID == "A", trusted)
@@ -116,6 +116,44 @@ func TestTrust(t *testing.T) {
 			equal(t, "the headers and the client's ID", r.body+got.ClientID, "A")
 		}
 	}
+}
+
+func TestOnlyAPrivateCallerTurnsOnDebug(t *testing.T) {
+	s := serveWith(t, func(c fiber.Ctx) error { return c.SendString(fmt.Sprint(correlation.DebugEnabled(c))) })
+	p, err := correlation.New(correlation.WithDebugHeader(), correlation.WithHeader("X-Order"))
+	check(t, err)
+	correlation.SetDefault(p) // after the middleware was made
+	defer correlation.SetDefault(nil)
+	for client, want := range map[string]string{"10.1.2.3": "true", "192.0.2.1": "false"} {
+		r := s.get(t, "/", "X-Order", "A", correlation.DebugHeader, "1", "X-Forwarded-For", client)
+		equal(t, "the ID and debug", r.header.Get("X-Order")+r.body, "A"+want)
+	}
+}
+
+func TestARequestServedInProcessIsItsOwn(t *testing.T) {
+	log, shared := newHopLog(t)
+	app := fiber.New()
+	app.Use(func(c fiber.Ctx) error {
+		if parent, ok := c.Locals(key{}).(context.Context); ok {
+			c.SetContext(parent)
+		}
+		return c.Next()
+	}, fibermw.Middleware(shared))
+	app.Get("/", func(c fiber.Ctx) error {
+		if c.Locals(key{}) != nil {
+			return nil
+		}
+		for _, id := range []string{"", "B"} {
+			var sub fasthttp.RequestCtx
+			sub.Request.SetRequestURI("/")
+			sub.Request.Header.Set(idHeader, id)
+			sub.SetUserValue(key{}, c.Context())
+			app.Server().Handler(&sub)
+		}
+		return nil
+	})
+	serve(t, app).get(t, "/", idHeader, "A")
+	equal(t, "the records' IDs", next(t, log).ID+next(t, log).ID+next(t, log).ID, "ABA")
 }
 
 func TestRequiredID(t *testing.T) {

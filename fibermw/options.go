@@ -1,13 +1,13 @@
 package fibermw
 
 import (
-	"net/http"
 	"net/netip"
+	"slices"
 
 	"github.com/gofiber/fiber/v3"
 
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/peernet"
 )
 
 // An Option is a setting for [Middleware]. The zero Option changes nothing.
@@ -15,7 +15,6 @@ type Option struct{ apply func(*settings) }
 
 type settings struct {
 	propagator       *correlation.Propagator
-	idHeader         string
 	trusted          func(fiber.Ctx) bool // nil: every request is
 	needsID          func(fiber.Ctx) bool // nil: none does
 	idFrom           func(fiber.Ctx) string
@@ -24,18 +23,7 @@ type settings struct {
 	noResponseHeader bool
 }
 
-func newSettings(opts []Option) *settings {
-	s := new(settings)
-	for _, opt := range opts {
-		if opt.apply != nil {
-			opt.apply(s)
-		}
-	}
-	s.idHeader = http.CanonicalHeaderKey(s.propagator.IDHeader())
-	return s
-}
-
-// WithPropagator uses p's settings. Nil means the defaults.
+// WithPropagator uses p's settings. Nil means the default propagator.
 func WithPropagator(p *correlation.Propagator) Option {
 	return Option{func(s *settings) { s.propagator = p }}
 }
@@ -43,21 +31,24 @@ func WithPropagator(p *correlation.Propagator) Option {
 // WithTrust adopts IDs, traces and baggage only from requests that trusted
 // accepts. Any other gets a new ID, has its own logged as
 // client_correlation_id, and loses corrid's headers and the W3C ones. By
-// default, or if trusted is nil, every request is trusted.
+// default, or if trusted is nil, every request is trusted, except that
+// [correlation.DebugHeader] counts only from a private address.
 //
 // Give it to the outermost corrid middleware: an inner one keeps that one's ID.
 func WithTrust(trusted func(fiber.Ctx) bool) Option {
 	return Option{func(s *settings) { s.trusted = trusted }}
 }
 
-// FromNetworks returns a predicate for [WithTrust] that accepts requests whose
-// peer is in one of networks. With no networks it accepts none. Behind a proxy
-// the peer is always the proxy, whatever Fiber's ProxyHeader says.
+// FromNetworks returns a predicate for [WithTrust] that accepts requests whose peer
+// is in one of networks, as is every address in X-Forwarded-For, X-Real-Ip and
+// Forwarded. With no networks it accepts none. Fiber's ProxyHeader plays no part.
 func FromNetworks(networks ...netip.Prefix) func(fiber.Ctx) bool {
-	trusted := httpmw.FromNetworks(networks...)
-	return func(c fiber.Ctx) bool {
-		return trusted(&http.Request{RemoteAddr: c.RequestCtx().RemoteAddr().String()})
-	}
+	networks = slices.Clone(networks)
+	return func(c fiber.Ctx) bool { return callerOf(c).In(networks) }
+}
+
+func callerOf(c fiber.Ctx) peernet.Caller {
+	return peernet.Caller{Peer: c.RequestCtx().RemoteAddr().String(), Header: headerOf(c).Values}
 }
 
 // WithRequiredID returns a [fiber.Error] with status 400 for a request that

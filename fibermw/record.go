@@ -7,65 +7,72 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
+	"net"
+	"os"
+	"runtime/debug"
 
 	"github.com/gofiber/fiber/v3"
 	"github.com/valyala/fasthttp"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/httprule"
 )
 
-// operation names a request by its method and path. It leaves out the query, and
-// parameters such as ;jsessionid=, since they may be secret.
-func operation(c fiber.Ctx) string {
-	path, _, _ := bytes.Cut(c.Request().URI().PathOriginal(), []byte(";"))
-	return c.Method() + " " + cmp.Or(string(path), "/")
-}
+var (
+	errDropped = errors.New("the connection was closed before the answer was sent")
+	errCutOff  = errors.New("the body's stream failed, so the answer was cut off")
+)
 
-// route names a request by its method and route, or returns "" if it has none.
-func route(c fiber.Ctx) string {
-	// After a route has passed the request on to a Use, Fiber reports the Use's prefix.
-	if r := c.Route(); c.Matched() && (!c.IsMiddleware() || len(r.Handlers) > 1) {
-		return c.Method() + " " + r.Path
-	}
-	return ""
-}
-
-// record ends the call with its hop record, and panics again if there was a panic.
-func (x *exchange) record(err error, panicked any) {
-	o := correlation.Outcome{Err: err, Panic: panicked}
-	if response := x.timeoutResponse(); response != nil {
-		o.Status = response.StatusCode()
+// record ends the call with what the client saw, or leaves that to a pendingRecord.
+// It panics again if o has a panic.
+func (x *exchange) record(p *correlation.Propagator, target string, o correlation.Outcome, returned bool) {
+	c, request := x.c, x.c.RequestCtx()
+	if timeout := request.LastTimeoutErrorResponse(); timeout != nil {
+		o.Status, o.ResponseBytes = timeout.StatusCode(), int64(len(timeout.Body()))
 		x.call.End(o)
 		return
 	}
-	c := x.c
-	o.Operation, o.Status = route(c), c.Response().StatusCode()
+	// After a route has passed the request on to a Use, Fiber reports the Use's prefix.
+	if r := c.Route(); c.Matched() && (!c.IsMiddleware() || len(r.Handlers) > 1) {
+		o.Operation = httprule.Route(c.Method(), r.Path, target)
+	}
+	response := &request.Response
+	o.Status, o.ResponseBytes = response.StatusCode(), -1
+	if returned && (request.Hijacked() || httprule.IsEventStream([]string{string(response.Header.ContentType())})) {
+		x.call.MarkStream()
+	}
+
 	switch {
-	case panicked != nil: // written now, since it may end the process
-		cause, _ := panicked.(error)
-		o.Status = defaultStatus(cause)
-	case err == nil && c.Matched():
-	case x.call.Source() != correlation.SourceOuter && hasServer(c.RequestCtx()):
-		// Fiber's error handler may yet choose the status, after all middleware has returned.
-		if err != nil { // its text may point into c, which is reused by then
-			o.Err = errors.New(strings.Clone(fmt.Sprint(err)))
+	case x.call.Inner(): // the outer middleware sees more of the response
+	case !returned && (o.Panic == nil || !httprule.WillRecover()):
+		o.Status, o.Broken = 0, httprule.ErrAbandoned
+	case request.Hijacked() && o.Status != fiber.StatusSwitchingProtocols:
+		o.Status = unknown(x.began, "the handler took over the connection, so the answer is not known")
+	case request.Hijacked():
+		o.ResponseBytes = 0
+	case hasServer(request):
+		if o.Err != nil { // its text may point into c, which is soon reused
+			o.Err = errors.New(fmt.Sprint(o.Err))
 		}
-		pending := &pendingRecord{x.began, x.call, o, c.RequestCtx()}
-		c.Locals(pending, pending)
+		r := &pendingRecord{x.began, x.call, o, request, response.IsBodyStream(), wasWritten(response)}
+		if request.SetUserValue(r, r); o.Panic != nil { // an inner call notes the stack
+			r.outcome.Panic = nil
+			_, inner := p.BeginCall(x.began, correlation.MapCarrier{}, correlation.CallInfo{})
+			inner.End(correlation.Outcome{Panic: o.Panic})
+		}
 		return
-	case err != nil:
-		o.Status = defaultStatus(err)
+	case o.Err != nil || o.Panic != nil: // in an adaptor, so take what Fiber's own error handler sends
+		var known *fiber.Error
+		errors.As(o.Err, &known)
+		o.Status = cmp.Or(known, fiber.ErrInternalServerError).Code
 	}
 	x.call.End(o)
 }
 
-// defaultStatus returns the status that Fiber's own error handler sends for err.
-func defaultStatus(err error) int {
-	if known := new(fiber.Error); errors.As(err, &known) && known != nil {
-		return known.Code
-	}
-	return fiber.StatusInternalServerError
+// unknown says why a record has no status, where that is no failure.
+func unknown(ctx context.Context, why string) (status int) {
+	correlation.Annotate(ctx, slog.String("error", why))
+	return 0
 }
 
 // hasServer reports whether a fasthttp server is serving the request, and not an
@@ -75,29 +82,55 @@ func hasServer(request *fasthttp.RequestCtx) bool {
 	return request.Conn() != nil && (request.ConnRequestNum() > 0 || request.ConnID() == 0)
 }
 
-// A pendingRecord waits for the response to be sent. A fasthttp server then
-// closes each of the request's values that is an io.Closer.
+// wasWritten reports whether a response has the length that sending it sets.
+func wasWritten(response *fasthttp.Response) bool {
+	return response.Header.ContentLength() != 0 || len(response.Header.Peek(fiber.HeaderContentLength)) > 0
+}
+
+// A pendingRecord waits for Fiber's error handler, and for the response to be sent.
+// A fasthttp server then closes each of the request's values that is an io.Closer.
 type pendingRecord struct {
-	ctx     context.Context
-	call    correlation.Call
-	outcome correlation.Outcome
-	request *fasthttp.RequestCtx
+	ctx               context.Context
+	call              correlation.Call
+	outcome           correlation.Outcome
+	request           *fasthttp.RequestCtx
+	streamed, written bool // the response, when the handlers returned
 }
 
 func (r *pendingRecord) Close() error {
-	if r.outcome.Status = r.request.Response.StatusCode(); r.unread() {
-		r.outcome = correlation.Outcome{}
-		correlation.Annotate(r.ctx, slog.String("error", "the server refused the request as too large, too slow or malformed"))
+	o, response := r.outcome, &r.request.Response
+	o.Status, o.ResponseBytes = response.StatusCode(), int64(response.Header.ContentLength())
+	if r.request.IsHead() {
+		o.ResponseBytes = 0
 	}
-	r.call.End(r.outcome)
+	switch err := writeError(r.request.Conn()); {
+	case o.Status == fiber.StatusOK && !wasWritten(response) && (o.Err != nil || !r.request.IsHead()):
+		// Fiber runs the middleware for a request that it cannot read, but the server clears that answer at once.
+		o = correlation.Outcome{Status: unknown(r.ctx, "the server refused the request as too large, too slow or malformed")}
+	case errors.Is(err, net.ErrClosed) && r.written && !r.streamed: // by c.End
+		o.Status = r.outcome.Status
+	case errors.Is(err, net.ErrClosed): // as by c.Drop
+		o.Status, o.ResponseBytes, o.Broken = 0, 0, errDropped
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		o.ResponseBytes, o.Broken = -1, err
+	case err != nil:
+		if o.Canceled, o.Err = true, errors.Join(o.Err, err); !r.streamed && o.ResponseBytes <= 4<<10 {
+			o.Status = 499 // nginx's, for a client that left before any answer
+		}
+		o.ResponseBytes = -1
+	case r.streamed && !response.ConnectionClose() && bytes.Contains(debug.Stack(), []byte("(*Server).releaseCtx")):
+		o.ResponseBytes, o.Broken = -1, errCutOff // the server is giving up a connection that it meant to keep
+	}
+	r.call.End(o)
 	return nil
 }
 
-// unread reports whether the server could not read the request. Fiber still runs
-// the middleware, as for a path with no route. But the server clears the response
-// as soon as it is sent, so its status is lost, as is the length that sending sets.
-func (r *pendingRecord) unread() bool {
-	h := &r.request.Response.Header
-	blank := h.StatusCode() == fiber.StatusOK && h.ContentLength() == 0 && len(h.Peek(fiber.HeaderContentLength)) == 0
-	return blank && !r.request.Hijacked() && (r.outcome.Err != nil || !r.request.IsHead())
+// writeError returns why a socket takes no more data, since fasthttp tells nobody
+// that a write has failed. Writing nothing finds that out, but would block a pipe.
+func writeError(conn net.Conn) (err error) {
+	switch conn.LocalAddr().(type) {
+	case *net.TCPAddr, *net.UnixAddr:
+		_, err = conn.Write(nil)
+	}
+	return err
 }

@@ -117,6 +117,7 @@ require (
 	github.com/rcrowley/go-metrics v0.0.0-20250401214520-65e299d6c5c9 // indirect
 	github.com/rs/zerolog v1.35.1
 	github.com/sebest/xff v0.0.0-20210106013422-671bd2870b3a // indirect
+	github.com/corrid/corrid/fibermw v0.0.0
 	github.com/corrid/corrid/idgen/etcdstore v0.0.0
 	github.com/sirupsen/logrus v1.10.2
 	github.com/spf13/cobra v1.10.2
@@ -148,3 +149,5 @@ require (
 )
 
 replace github.com/corrid/corrid/idgen/etcdstore => ../idgen/etcdstore
+
+replace github.com/corrid/corrid/fibermw => ../fibermw

@@ -111,11 +111,12 @@ func Refusal(idHeader string) string { return "the request needs a valid " + idH
 
 // WillRecover reports whether a recovery middleware, which answers 500, is
 // waiting further out for the panic that is under way. Go cannot tell that, so it
-// goes by the name of a function on the stack: those of chi, Gin, Echo, Fiber and
+// goes by the name of a function on the stack: those of chi, Gin, Echo and
 // gorilla all have "recover" in theirs.
 func WillRecover() bool {
 	for line := range strings.Lines(string(debug.Stack())) {
-		if !strings.HasPrefix(line, "\t") && !strings.Contains(line, "httprule.") && strings.Contains(strings.ToLower(line), "recover") {
+		if !strings.HasPrefix(line, "\t") && !strings.Contains(line, "httprule.") && strings.Contains(strings.ToLower(line), "recover") ||
+			strings.Contains(line, "/recover/recover.go:") { // Fiber's is named after its caller, once New is inlined
 			return true
 		}
 	}
