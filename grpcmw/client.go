@@ -135,7 +135,7 @@ type outgoing struct {
 	own     metadata.MD // the caller's
 	edited  bool
 	added   []string // keys and values
-	room    [6]string
+	room    [4]string
 	baggage string // as added
 }
 

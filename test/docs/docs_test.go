@@ -96,7 +96,8 @@ func importPaths(t *testing.T) map[string]string {
 		github.com/jackc/pgx/v5/pgxpool github.com/jackc/pgx/v5/stdlib github.com/jackc/pgx/v5/tracelog
 		github.com/rs/zerolog github.com/sirupsen/logrus github.com/twmb/franz-go/pkg/kgo
 		go.opentelemetry.io/otel go.opentelemetry.io/otel/metric go.opentelemetry.io/otel/propagation go.uber.org/zap
-		google.golang.org/grpc google.golang.org/grpc/credentials gorm.io/gorm`) {
+		google.golang.org/grpc google.golang.org/grpc/credentials google.golang.org/grpc/metadata
+		github.com/grpc-ecosystem/grpc-gateway/v2/runtime gorm.io/gorm`) {
 		if !private.MatchString(importPath) {
 			paths[path.Base(importPath)] = importPath
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/grpcmw"
 	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/hoptest"
 	"github.com/corrid/corrid/test/servers"
 )
 
@@ -75,14 +76,18 @@ func TestThroughGRPCGateway(t *testing.T) {
 			return status.Error(codes.NotFound, "no such service")
 		}
 		return nil
-	}, []grpc.ServerOption{grpc.UnaryInterceptor(grpcmw.UnaryServerInterceptor())},
-		grpc.WithUnaryInterceptor(grpcmw.UnaryClientInterceptor()))
+	}, grpcmw.ServerOptions(), grpcmw.DialOptions()...)
 
+	// The recipe in docs/grpc.md.
+	mux := runtime.NewServeMux(runtime.WithMetadata(func(ctx context.Context, r *http.Request) metadata.MD {
+		route, _ := runtime.HTTPPathPattern(ctx)
+		correlation.SetOperation(ctx, r.Method+" "+route)
+		return nil
+	}))
 	// The steps of a handler that protoc-gen-grpc-gateway generates.
-	mux := runtime.NewServeMux()
 	check(t, mux.HandlePath(http.MethodGet, "/{service}", func(w http.ResponseWriter, r *http.Request, params map[string]string) {
 		_, marshaler := runtime.MarshalerForRequest(mux, r)
-		ctx := must(runtime.AnnotateContext(r.Context(), mux, r, health.Health_Check_FullMethodName))
+		ctx := must(runtime.AnnotateContext(r.Context(), mux, r, health.Health_Check_FullMethodName, runtime.WithHTTPPathPattern("/{service}")))
 		var md runtime.ServerMetadata
 		resp, err := client.Check(ctx, &health.HealthCheckRequest{Service: params["service"]}, grpc.Header(&md.HeaderMD), grpc.Trailer(&md.TrailerMD))
 		if ctx = runtime.NewServerMetadataContext(ctx, md); err != nil {
@@ -91,7 +96,8 @@ func TestThroughGRPCGateway(t *testing.T) {
 		}
 		runtime.ForwardResponseMessage(ctx, mux, marshaler, w, r, resp)
 	}))
-	gateway := serveHTTP(t, httpmw.Handler(mux))
+	log := hoptest.New()
+	gateway := serveHTTP(t, httpmw.Handler(mux, httpmw.WithPropagator(must(correlation.New(log.Option())))))
 
 	for service, wantStatus := range map[string]int{"orders": http.StatusOK, "missing": http.StatusNotFound} {
 		for name, header := range map[string]http.Header{
@@ -109,6 +115,7 @@ func TestThroughGRPCGateway(t *testing.T) {
 				equal(t, "the status", code, wantStatus)
 				equal(t, "the metadata", metadata.ValueFromIncomingContext(ctx, idHeader), []string{id})
 				equal(t, "the response's ID", answer.Values(idHeader), []string{id})
+				log.Expect(t, "operation", "GET /{service}", "status", fmt.Sprint(code), "correlation_id", id)
 			})
 		}
 	}
