@@ -85,7 +85,7 @@ func explainUnknown(stderr io.Writer, list *request.List, filter *request.Filter
 		{u.Unitless != "", asksTime, fmt.Sprintf("the durations under %q have no unit, so they were not used; give one, as in --duration-key %[1]s --duration-unit ms", u.Unitless)},
 		{u.Durations > 0 && (asksTime || byDuration), asksTime && u.Timed == 0, "could not judge how long " + view.Plural(u.Durations, "request") + " took, for want of a duration (--duration-key)"},
 		{u.Outcomes > 0, asksOutcome && u.Outcomes == list.All, "could not judge whether " + view.Plural(u.Outcomes, "request") + " failed, for want of a status or a level (--status-key, --level-key)"},
-		{u.Statuses && u.Outcomes < list.All, false, "no request has a status, so any error counts as a failure, and nothing else does (--status-key)"},
+		{u.Answered == 0 && u.Outcomes < list.All, false, "no request has a status, so any error counts as a failure, and nothing else does (--status-key)"},
 	} {
 		if doubt.holds {
 			say(stderr, doubt.text)

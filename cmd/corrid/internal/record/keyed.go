@@ -9,19 +9,6 @@ import (
 	"time"
 )
 
-// rulesFor returns the rule for each of fields.
-func (p *Parser) rulesFor(fields Fields) []keyRule {
-	p.known = p.known[:0]
-	for i := range fields {
-		rule, ok := p.rules.find(fields[i].Key)
-		if !ok {
-			*rule = p.Keys.rule(fields[i].Key)
-		}
-		p.known = append(p.known, *rule)
-	}
-	return p.known
-}
-
 // fromFields makes r of fields, which it keeps, moving those it knows to their
 // places. It returns the index in r.Fields of what may be a payload, or else -1.
 func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
@@ -31,9 +18,12 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 	}
 	var timeFormat *keyedFormat
 	*r = Record{}
-	known := p.rulesFor(fields)
+	known := p.rules.of(fields, p.Keys.rule)
 	for i := range known {
 		rule := &known[i]
+		if rule.meaning == NoMeaning {
+			continue
+		}
 		if rule.format != nil && rule.format.when != nil && !rule.format.when(fields) {
 			loose := looseRuleFor(fields[i].Key)
 			rule = &loose
@@ -55,17 +45,17 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 	}
 	var payloadField Field
 	r.Fields = fields[:0]
-	for i, f := range fields {
-		switch at := i + 1; {
+	for i := range fields {
+		switch at, f := i+1, &fields[i]; {
 		case at == best[KeyTime].at, at == best[KeyLevel].at, at == best[KeyMessage].at:
 		case at == best[KeyService].at:
 			r.Service = f.Value
 		case isEmpty(f.Value) && known[i].meaning > KeyTime && known[i].format != nil && known[i].format.when == nil:
 		default:
 			if at == best[KeyPayload].at {
-				payloadField = f
+				payloadField = *f
 			}
-			r.Fields = append(r.Fields, f)
+			r.Fields = append(r.Fields, *f)
 		}
 	}
 	if r.Precision == 0 || r.Precision >= time.Second {
@@ -83,7 +73,7 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 // stampsStart reports whether the time under key is when a request began. Google
 // Cloud files its own logs of requests under that time.
 func stampsStart(key string, fields Fields) bool {
-	return strings.Contains(key, "tart") || KeyIs(key, "requesttime") || key == "timestamp" && strings.HasSuffix(fields.Get("logName"), "requests")
+	return len(key) > len("time") && strings.Contains(key, "tart") || KeyIs(key, "requesttime") || key == "timestamp" && strings.HasSuffix(fields.Get("logName"), "requests")
 }
 
 var placeholder = regexp.MustCompile(`\{\{|\}\}|\{[@$]?([\w.]+)(?:[,:][^{}]*)?\}`)
@@ -129,7 +119,10 @@ func (p *Parser) accept(r *Record, rule *keyRule, value string) bool {
 	case rule.meaning != KeyTime:
 		return true
 	}
-	s := p.read(value)
+	s := p.minutes.read(value)
+	if s.time.IsZero() {
+		s = p.read(value)
+	}
 	if s.time.IsZero() {
 		r.Assumed |= s.assumed
 		return false

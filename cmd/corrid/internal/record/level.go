@@ -65,6 +65,9 @@ func isLevel(word string) bool { return levelByWord[strings.ToUpper(word)] != ""
 // knownLevel returns the usual name of a level that is written as a word or a
 // letter, or else "".
 func knownLevel(text string) string {
+	if text == Info || text == "info" { // as most are
+		return Info
+	}
 	if level, ok := levelByWord[text]; ok {
 		return level
 	}

@@ -39,9 +39,8 @@ type Parser struct {
 	// Service is for records that name none.
 	Service string
 
-	rules ruleCache
-	// known holds the rule for each field of the record that is being read.
-	known []keyRule
+	rules   ruleCache
+	minutes minuteCache
 	// tabular is set while the cells of a row are read.
 	tabular bool
 }
@@ -99,7 +98,8 @@ func (p *Parser) Simple(r *Record, line string, number int) bool {
 		return false
 	}
 	lists := false
-	for _, f := range fields {
+	for i := range fields {
+		f := &fields[i]
 		if f.Key == "log" || f.Key == journalKey || f.Key == otlpKey {
 			return false
 		}

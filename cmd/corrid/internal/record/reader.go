@@ -33,8 +33,9 @@ type finding struct {
 // Read sets f to the facts in r.
 func (rd *Reader) Read(r *Record, f *Facts) {
 	*f, rd.have = Facts{}, 0
-	for i := range r.Fields {
-		if rule := rd.rule(r.Fields[i].Key); rule.meaning != NoMeaning {
+	rules := rd.rules.of(r.Fields, rd.Keys.factRule)
+	for i := range rules {
+		if rule := &rules[i]; rule.meaning != NoMeaning {
 			rd.offer(r, f, rule, r.Fields[i], true)
 		}
 	}
@@ -42,7 +43,9 @@ func (rd *Reader) Read(r *Record, f *Facts) {
 	if rd.IDPattern != nil {
 		rd.offer(r, f, &keyRule{meaning: KeyGivenID, rank: -1}, Field{Value: rd.findPattern(r)}, true)
 	}
-	if !f.Crash { // which shows the labels of every goroutine
+	// A crash shows the labels of every goroutine, and most messages are only words.
+	onlyWords := len(r.Detail) == 0 && r.Level != "" && !r.Failed() && isProse(r.Message)
+	if !f.Crash && (!onlyWords || !rd.named()) {
 		rd.readText(r, f)
 	}
 	f.TraceID, f.SpanID, f.ParentSpanID = rd.value(KeyTraceID), rd.value(KeySpanID), rd.value(KeyParentSpanID)
@@ -51,7 +54,9 @@ func (rd *Reader) Read(r *Record, f *Facts) {
 		rd.readWork(r, f)
 	}
 	rd.readID(r, f)
-	rd.readError(r, f)
+	if !onlyWords || rd.have>>KeyError != 0 {
+		rd.readError(r, f)
+	}
 	switch {
 	case f.Kind != "" && r.Level != "":
 		f.Failed = r.Failed()
@@ -62,12 +67,14 @@ func (rd *Reader) Read(r *Record, f *Facts) {
 	}
 }
 
-func (rd *Reader) rule(key string) *keyRule {
-	slot, ok := rd.rules.find(key)
-	if !ok {
-		*slot = rd.Keys.factRule(key)
+// isProse reports whether text has nothing but letters and spaces.
+func isProse(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; b|0x20-'a' > 'z'-'a' && b != ' ' {
+			return false
+		}
 	}
-	return slot
+	return true
 }
 
 func (rd *Reader) has(m Meaning) bool { return rd.have&(1<<m) != 0 }
@@ -172,7 +179,7 @@ func (rd *Reader) readLeadingTrace(r *Record, f *Facts, message string) {
 		return
 	}
 	for pair := range Pairs(message[:min(len(message), reach)]) {
-		if rule := rd.rule(pair.Key); pair.Start == 0 && rule.meaning == KeyTraceID {
+		if rule := rd.rules.find(pair.Key, rd.Keys.factRule); pair.Start == 0 && rule.meaning == KeyTraceID {
 			rd.offer(r, f, rule, pair.Field, false)
 		}
 	}
@@ -184,7 +191,7 @@ func (rd *Reader) readPairs(r *Record, f *Facts, text string, ids, others bool) 
 		return
 	}
 	for pair := range Pairs(text[:min(len(text), textReach)]) {
-		rule := rd.rule(pair.Key)
+		rule := rd.rules.find(pair.Key, rd.Keys.factRule)
 		// Prose has colons too, and a URL's query is no field.
 		isField := (!pair.Colon || text[pair.Start] == '"' || rule.rank == 0) && (pair.Start == 0 || text[pair.Start-1] != '?' && text[pair.Start-1] != '&')
 		switch m := rule.meaning; {
@@ -246,29 +253,4 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 		f.Access = !f.Outbound
 		f.Stream = f.Stream || f.Status == "101" || strings.Contains(r.Message, "streaming call") || strings.HasSuffix(r.Fields.Get("grpc.method_type"), "_stream")
 	}
-}
-
-// A ruleCache remembers the rules for recent keys.
-type ruleCache [256]struct {
-	key  string
-	rule keyRule
-}
-
-// find returns the place for key's rule, and whether the rule is there already.
-func (c *ruleCache) find(key string) (*keyRule, bool) {
-	var hash byte
-	if key != "" {
-		hash = byte(len(key))*37 + key[0]*5 + key[len(key)/2]*11 + key[len(key)-1]
-	}
-	slot := &c[hash]
-	if slot.key == key {
-		return &slot.rule, true
-	}
-	// Two keys with one hash would otherwise put each other out in every record.
-	other := &c[hash^1]
-	if other.key == key {
-		return &other.rule, true
-	}
-	*other, slot.key = *slot, strings.Clone(key)
-	return &slot.rule, false
 }

@@ -30,6 +30,9 @@ func (p *Parser) fromKeyed(r *Record, fields Fields, layers int) {
 			r.Message, r.Fields = value, slices.Delete(r.Fields, payload, payload+1)
 		}
 	}
+	if r.Level != "" && p.Pattern == nil && isProse(r.Message) {
+		return
+	}
 	r.Message = trimLineEnd(r.Message)
 	switch {
 	case layers > 0 && holdsRecord(r.Message, r.Level == ""):

@@ -40,7 +40,7 @@ type callGraph struct {
 func findBreaks(t *table, calls []stretch) map[string][]Break {
 	graph, names := callGraph{make(map[string]map[string]int), make(map[[2]string]bool)}, t.serviceNames()
 	var requests []stretch
-	for d := range t.digests() {
+	for d := range digests(t.shards[:]) {
 		if d.from == never || d.row().shared {
 			continue
 		}

@@ -76,16 +76,16 @@ type note struct {
 // collect adds r, which has the facts f, to the request that they name.
 func (c *collector) collect(r *record.Record, f *record.Facts, n note) entry {
 	from, to := f.During(r)
-	one := sum{from: never, met: n.met, records: 1, coarse: r.Precision >= time.Second, graded: r.Level != "" || f.Status != "" || f.Failed}
-	if from, to := instantOf(from), instantOf(to); from != never && to != never {
-		one.from, one.to = from, to
-	}
-	service := c.number(r.Service)
-	one.services = 1 << service // which is none past 64
+	service := uint64(1) << c.number(r.Service) // which is none past 64
 
 	e, seed := c.lock(f), c.table.seeds[0]
 	defer e.Unlock()
-	e.row().add(&one)
+	w := e.row()
+	w.met, w.services, w.records = w.met|n.met, w.services|service, w.records+1
+	w.coarse, w.graded = w.coarse || r.Precision >= time.Second, w.graded || r.Level != "" || f.Status != "" || f.Failed
+	if from, to := instantOf(from), instantOf(to); from != never && to != never {
+		w.from, w.to = min(w.from, from), max(w.to, to)
+	}
 	k := kindOf(f)
 	if k != ordinary {
 		ev := newEvent(k, placeOf(r, to, n.index), r, f)
@@ -94,7 +94,7 @@ func (c *collector) collect(r *record.Record, f *record.Facts, n note) entry {
 	if k >= erred && f.HasWork() {
 		e.add(&event{placeOf(r, from, n.index), words{kind: asked, work: cut(f.Work(), longestName)}}, seed)
 	}
-	if one.services == 0 {
+	if service == 0 {
 		e.add(&event{words: words{kind: touched, service: r.Service}}, seed)
 	}
 	if n.extra != ordinary {
@@ -110,7 +110,8 @@ func (c *collector) lock(f *record.Facts) entry {
 	if recent.shard != nil && string(recent.id) == id && recent.from == f.IDFrom {
 		recent.Lock()
 	} else {
-		*recent = recentRequest{append(recent.id[:0], id...), recent.trace[:0], f.IDFrom, c.table.lock(c.table.keyOf(id))}
+		recent.id, recent.trace, recent.from = append(recent.id[:0], id...), recent.trace[:0], f.IDFrom
+		recent.entry = c.table.lock(c.table.keyOf(id))
 		recent.spell(f.ID, f.IDFrom)
 	}
 	if tiesTrace(f) && string(recent.trace) != f.TraceID {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
@@ -66,8 +67,8 @@ type Unknown struct {
 	Timed int
 	// Unitless is the key of a duration that has no unit, or "".
 	Unitless string
-	// Statuses means that no request has one, or a hop record that needs none.
-	Statuses bool
+	// Answered counts the requests that have a status, or a hop record that needs none.
+	Answered int
 }
 
 // Requests reads all of logs and returns the requests that pass filter, ready for
@@ -86,14 +87,19 @@ func Requests(ctx context.Context, logs source.Source, format record.Options, fi
 		return nil, err
 	}
 	t.close()
+	// Each lister judges a part of the table.
+	var judges sync.WaitGroup
+	for i, l := range listers {
+		judges.Go(func() { l.choose(t.shards[i*len(t.shards)/len(listers):(i+1)*len(t.shards)/len(listers)], by) })
+	}
+	judges.Wait()
 	list := &List{Services: slices.Sorted(slices.Values(t.services)), Report: report, By: by}
 	strays := make(counter)
 	for _, l := range listers {
-		list.add(l.Counts)
+		list.merge(&l.List)
 		strays.merge(l.strays)
-		list.Unknown.Unitless = max(list.Unknown.Unitless, l.unitless)
 	}
-	list.choose(t, &filter, strays)
+	slices.SortFunc(list.Requests, EarliestFirst)
 	list.Strays = strays.commonest()
 	list.noteUnknownNames(listers, &filter)
 	return list, nil
@@ -102,14 +108,14 @@ func Requests(ctx context.Context, logs source.Source, format record.Options, fi
 // A lister takes one goroutine's records for a list.
 type lister struct {
 	*collector
-	Counts
+	// List is its part of the whole.
+	List
 	filter  *Filter
 	testers testers
 	by      field
 	strays  counter
 
 	seenBy, seenStatusKey, seenDurationKey bool
-	unitless                               string
 }
 
 // Consume implements [search.Consumer].
@@ -125,8 +131,8 @@ func (l *lister) Consume(r *record.Record) {
 		}
 		return
 	}
-	if f.Unitless > l.unitless {
-		l.unitless = strings.Clone(f.Unitless)
+	if f.Unitless > l.Unknown.Unitless {
+		l.Unknown.Unitless = strings.Clone(f.Unitless)
 	}
 	if l.by.name != "" {
 		if n.value = l.by.value(r, f); n.value != "" {
@@ -160,24 +166,38 @@ func (l *List) noteUnknownNames(listers []*lister, f *Filter) {
 	}
 }
 
-// choose judges each request in t, and keeps those that pass f.
-func (l *List) choose(t *table, f *Filter, strays counter) {
-	allMet, names := uint64(1)<<(len(f.Where)+len(f.Texts))-1, t.serviceNames()
-	l.Unknown.Statuses = true
-	for d := range t.digests() {
+func (l *List) merge(part *List) {
+	l.Requests = append(l.Requests, part.Requests...)
+	l.add(part.Counts)
+	l.Whole.Cover(part.Whole)
+	l.During.Cover(part.During)
+	l.All, l.SharedTrace = l.All+part.All, l.SharedTrace+part.SharedTrace
+	l.Recovered, l.Unfinished = l.Recovered+part.Recovered, l.Unfinished+part.Unfinished
+	u, more := &l.Unknown, &part.Unknown
+	u.Durations, u.Outcomes, u.Timed, u.Answered = u.Durations+more.Durations, u.Outcomes+more.Outcomes, u.Timed+more.Timed, u.Answered+more.Answered
+	u.Unitless = max(u.Unitless, more.Unitless)
+}
+
+// choose judges each request in shards, and keeps those that pass the filter.
+func (l *lister) choose(shards []shard, by string) {
+	f := l.filter
+	allMet, names := uint64(1)<<(len(f.Where)+len(f.Texts))-1, l.table.serviceNames()
+	for d := range digests(shards) {
 		inTime := f.overlaps(d.from.time(), d.to.time())
 		if d.row().shared {
 			l.SharedTrace += d.records
 			for _, e := range d.events {
 				if e.is(failed) && inTime {
-					strays.addError(e.service, e.reason)
+					l.strays.addError(e.service, e.reason)
 				}
 			}
 			continue
 		}
 		j := judge(d)
 		l.All++
-		l.Unknown.Statuses = l.Unknown.Statuses && j.Status == "" && !j.Succeeded
+		if j.Status != "" || j.Succeeded {
+			l.Unknown.Answered++
+		}
 		if j.Timed {
 			l.Unknown.Timed++
 		}
@@ -189,13 +209,12 @@ func (l *List) choose(t *table, f *Filter, strays counter) {
 		if d.met != allMet || slices.ContainsFunc(f.Services, func(name string) bool { return !hasName(services, name) }) || !l.passes(&j.Verdict, d.graded, f) {
 			continue
 		}
-		q := &Request{Verdict: j.Verdict, ID: d.id, Records: d.records, Services: services, shares: sharesOf(l.By, d, &j, services)}
+		q := &Request{Verdict: j.Verdict, ID: d.id, Records: d.records, Services: services, shares: sharesOf(by, d, &j, services)}
 		if j.Failed {
 			q.Error = j.firstError.message
 		}
 		l.Requests = append(l.Requests, q)
 	}
-	slices.SortFunc(l.Requests, EarliestFirst)
 }
 
 // passes reports whether v passes f, and counts it if that cannot be known.

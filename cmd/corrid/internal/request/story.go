@@ -45,7 +45,7 @@ func Stories(records []record.Record, format record.Options, sought []string) []
 	s.table.close()
 
 	byRow, wanted := make(map[entry]*Story), s.rowsSought()
-	for d := range s.table.digests() {
+	for d := range digests(s.table.shards[:]) {
 		story := &Story{ID: d.id, Partial: d.id != "" && len(sought) > 0}
 		for _, e := range append(d.joined[d.number], d.entry) {
 			byRow[e], story.Partial = story, story.Partial && !wanted[e]
@@ -60,7 +60,7 @@ func Stories(records []record.Record, format record.Options, sought []string) []
 		}
 		places[i], story.Records = int32(len(story.Records)), append(story.Records, records[i])
 	}
-	for d := range s.table.digests() {
+	for d := range digests(s.table.shards[:]) {
 		for i := range d.events {
 			d.events[i].index = places[d.events[i].index]
 		}
@@ -130,7 +130,7 @@ func (s *sorter) rowsSought() map[entry]bool {
 	for k := range s.sought {
 		rows[s.table.find(k)] = true
 	}
-	for e := range s.table.entries {
+	for e := range entries(s.table.shards[:]) {
 		id, _ := cutText(e.frozen[e.row().id:]) // a counter's key is more than its ID
 		rows[e] = rows[e] || s.sought[e.row().trace] != "" || s.sought[s.table.keyOf(id)] != ""
 	}

@@ -31,7 +31,7 @@ type key [2]uint64
 // A shard holds some of the rows, and all that they refer to.
 type shard struct {
 	sync.Mutex
-	byKey  map[key]int32
+	byKey  rowIndex
 	rows   pile[row]
 	events pile[storedEvent]
 	// texts holds IDs and events' words, and byHash says where each of the words is.
@@ -53,8 +53,8 @@ type shard struct {
 // A row is the sum of one request's records.
 type row struct {
 	sum
-	trace key
-	id    uint32 // in texts
+	key, trace key
+	id         uint32 // in texts
 	// newest is the number of the last event to be added, from 1.
 	newest int32
 	idFrom record.Meaning
@@ -120,7 +120,7 @@ func newTable() *table {
 	t := &table{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, numbers: make(map[string]int)}
 	for i := range t.shards {
 		s := &t.shards[i]
-		s.byKey, s.byHash, s.ends = make(map[key]int32), make(map[uint64]uint32), make(map[series][2]int32)
+		s.byKey, s.byHash, s.ends = make(rowIndex, 16), make(map[uint64]uint32), make(map[series][2]int32)
 		s.replaced, s.traces, s.joined = make(map[int32][]byte), make(map[rowTrace]bool), make(map[int32][]entry)
 	}
 	return t
@@ -150,21 +150,46 @@ type entry struct {
 
 func (e entry) row() *row { return e.rows.at(e.number) }
 
+// A rowIndex is a hash table of row numbers, at most half full. A map of keys is
+// several times as large, so that most look-ups miss the processor's cache.
+type rowIndex []struct {
+	number int32
+	hash   uint32
+}
+
+// slot returns the place in s.byKey that has k, or else the one where it belongs.
+func (s *shard) slot(k key) int {
+	for at := int(uint32(k[1]) >> 1); ; at++ {
+		at &= len(s.byKey) - 1
+		if slot := s.byKey[at]; slot.number == 0 || slot.hash == uint32(k[1]) && s.rows.at(slot.number).key == k {
+			return at
+		}
+	}
+}
+
 // find returns the entry for k, whose number is 0 if there is none.
 func (t *table) find(k key) entry {
 	s := &t.shards[k[0]%uint64(len(t.shards))]
-	return entry{s, s.byKey[k]}
+	return entry{s, s.byKey[s.slot(k)].number}
 }
 
 // lock returns the entry for k, and makes its row if there is none.
 func (t *table) lock(k key) entry {
-	t.shards[k[0]%uint64(len(t.shards))].Lock()
-	e := t.find(k)
-	if e.number == 0 {
-		e.number = e.rows.push(row{sum: sum{from: never}})
-		e.byKey[k] = e.number
+	s := &t.shards[k[0]%uint64(len(t.shards))]
+	if s.Lock(); 2*int(s.rows.count) >= len(s.byKey) {
+		old := s.byKey
+		s.byKey = make(rowIndex, 4*len(old))
+		for _, slot := range old {
+			if slot.number != 0 {
+				s.byKey[s.slot(key{1: uint64(slot.hash)})] = slot
+			}
+		}
 	}
-	return e
+	slot := &s.byKey[s.slot(k)]
+	if slot.number == 0 {
+		slot.number, slot.hash = s.rows.push(row{sum: sum{from: never}, key: k}), uint32(k[1])
+	}
+	return entry{s, slot.number}
 }
 
 // spell keeps the spelling of the ID under the best key, and of those the shortest.
@@ -254,12 +279,14 @@ func (s *shard) replace(number int32, ev *event) {
 	s.events.at(number).place, s.replaced[number] = ev.place, ev.appendTo(s.replaced[number][:0])
 }
 
-// entries yields every row's entry.
-func (t *table) entries(yield func(entry) bool) {
-	for i := range t.shards {
-		for number := range t.shards[i].rows.count {
-			if !yield(entry{&t.shards[i], number + 1}) {
-				return
+// entries yields the entry of every row in shards.
+func entries(shards []shard) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		for i := range shards {
+			for number := range shards[i].rows.count {
+				if !yield(entry{&shards[i], number + 1}) {
+					return
+				}
 			}
 		}
 	}
@@ -274,7 +301,7 @@ func (t *table) close() {
 			owners.add(by, e)
 		}
 	}
-	for e := range t.entries {
+	for e := range entries(t.shards[:]) {
 		if trace := e.row().trace; trace != (key{}) {
 			claim(e, trace)
 		}
@@ -307,12 +334,12 @@ type digest struct {
 	events []event
 }
 
-// digests yields that of each request in a closed table, and of each trace that
+// digests yields that of each request in shards of a closed table, and of each trace that
 // several share. The digest is reused, but its strings stay valid.
-func (t *table) digests() iter.Seq[*digest] {
+func digests(shards []shard) iter.Seq[*digest] {
 	return func(yield func(*digest) bool) {
 		var d digest
-		for e := range t.entries {
+		for e := range entries(shards) {
 			if e.row().given {
 				continue
 			}

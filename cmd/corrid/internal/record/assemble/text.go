@@ -161,17 +161,21 @@ var blockBuffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
 // simpleLine returns the line at start, and its length with the line end, if it
 // and the next one start as JSON objects do. Unless it has an envelope, such a line
-// is a record by itself. The length is 0 for any other, or one that ends its block.
+// is a record by itself. The length is 0 for any other.
 func (t *text) simpleLine(start int64) (text string, length int) {
 	block, i := t.blockOf(start)
 	if i >= len(block) || !strings.HasPrefix(block[i:], `{"`) {
 		return "", 0
 	}
-	text, next, _ := strings.Cut(block[i:], "\n")
-	if !strings.HasPrefix(next, `{"`) {
+	if length = strings.IndexByte(block[i:], '\n') + 1; length > 0 {
+		text = block[i : i+length]
+	} else if text, _ = t.readLine(start); !strings.HasSuffix(text, "\n") {
 		return "", 0
 	}
-	return strings.TrimRight(text, "\r"), len(text) + 1
+	if block, i = t.blockOf(start + int64(len(text))); i >= len(block) || !strings.HasPrefix(block[i:], `{"`) {
+		return "", 0
+	}
+	return strings.TrimRight(text[:len(text)-1], "\r"), len(text)
 }
 
 // forget drops what was read, as it may have been the end of a text that has grown.
