@@ -17,7 +17,7 @@ import (
 	"github.com/corrid/corrid/logctx/zapctx"
 )
 
-const expiredCard = "expired"
+var errBankBusy = errors.New("the bank is busy")
 
 // billing charges for each reserved order and tells notify: a Kafka consumer, with zap.
 type billing struct {
@@ -28,9 +28,13 @@ type billing struct {
 func (s *shop) startBilling(reserved topic, notices noticeRoute) error {
 	format := zap.NewProductionEncoderConfig()
 	format.EncodeTime = zapcore.RFC3339NanoTimeEncoder
-	core := zapcore.NewCore(zapcore.NewJSONEncoder(format), zapcore.AddSync(s.logs["billing"]), zap.InfoLevel)
+	level := zap.InfoLevel
+	if s.logging == allDebug {
+		level = zap.DebugLevel
+	}
+	core := zapcore.NewCore(zapcore.NewJSONEncoder(format), zapcore.AddSync(s.logs["billing"]), level)
 	log := zap.New(zapctx.NewCore(core)).With(zap.String("service", "billing"))
-	ids, err := newPropagator(zapctx.WithHopLog(log))
+	ids, err := s.newPropagator(zapctx.WithHopLog(log))
 	if err != nil {
 		return err
 	}
@@ -51,8 +55,13 @@ func (s *shop) startBilling(reserved topic, notices noticeRoute) error {
 			var next int64
 			for record := range fetches.RecordsAll() {
 				batch.Go(func() {
-					// Run has logged the error, and the shop does not retry a record.
-					_ = ids.Run(record.Context, "bill", func(ctx context.Context) error { return b.bill(ctx, running.Done(), record.Value) })
+					// Each Run is a hop of its own, and logs its error.
+					for attempt := 1; attempt <= maxAttempts; attempt++ {
+						bill := func(ctx context.Context) error { return b.bill(ctx, running.Done(), record.Value, attempt) }
+						if !errors.Is(ids.Run(record.Context, "bill", bill), errBankBusy) {
+							return
+						}
+					}
 				})
 				next = record.Offset + 1
 			}
@@ -68,22 +77,25 @@ func (s *shop) startBilling(reserved topic, notices noticeRoute) error {
 	return nil
 }
 
-func (b billing) bill(ctx context.Context, closing <-chan struct{}, body []byte) error {
+func (b billing) bill(ctx context.Context, closing <-chan struct{}, body []byte, attempt int) error {
 	var o order
 	if err := json.Unmarshal(body, &o); err != nil {
 		return err
 	}
 	ctx = withOrder(ctx, o)
-	declined := b.charge(correlation.WithScope(ctx, "payment"), o)
+	declined := b.charge(correlation.WithScope(ctx, "payment"), o, attempt)
+	if errors.Is(declined, errBankBusy) {
+		return declined
+	}
 	o.Paid = declined == nil
 
-	for attempt := 1; ; attempt++ {
+	for sent := 1; ; sent++ {
 		err := b.sendNotice(ctx, o)
 		if err == nil {
-			correlation.Annotate(ctx, slog.Int("attempts", attempt))
+			correlation.Annotate(ctx, slog.Int("notices", sent))
 			return declined
 		}
-		if attempt == 1 {
+		if sent == 1 {
 			zapctx.Logger(ctx, b.log).Warn("notice delayed", zap.Error(err))
 		}
 		select {
@@ -94,11 +106,18 @@ func (b billing) bill(ctx context.Context, closing <-chan struct{}, body []byte)
 	}
 }
 
-func (b billing) charge(ctx context.Context, o order) error {
-	zapctx.Logger(ctx, b.log).Info("charging card", zap.Int("cents", 1950*o.Quantity))
-	time.Sleep(5 * time.Millisecond) // the bank
-	if o.Card == expiredCard {
-		return errors.New("payment declined: card expired")
+func (b billing) charge(ctx context.Context, o order, attempt int) error {
+	log := zapctx.Logger(ctx, b.log)
+	log.Info("charging card", zap.Int("cents", unitCents*o.Quantity))
+	log.Debug("asking the bank", zap.String("currency", "EUR"), zap.Int("attempt", attempt))
+	time.Sleep(5 * time.Millisecond)
+	code, err := "00", error(nil)
+	switch {
+	case o.Card == expiredCard:
+		code, err = "54", errors.New("payment declined: card expired")
+	case o.Card == busyCard && attempt == 1:
+		code, err = "91", errBankBusy
 	}
-	return nil
+	log.Debug("the bank answered", zap.String("bank_code", code))
+	return err
 }

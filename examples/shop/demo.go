@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,75 +18,93 @@ const (
 	demoTimeout = time.Minute
 )
 
-func demo(ctx context.Context, b brokers) error {
-	// A broker may deliver a notice twice, so each order counts only once.
-	var pending sync.WaitGroup
-	notified := map[string]func(){}
-	orders := make([]order, demoOrders)
+// demoVisits returns the orders, and last a customer who watches the prices.
+func demoVisits() []visit {
+	visits := make([]visit, demoOrders+1)
 	items := []string{"kettle", "teapot", "toaster"}
-	for i := range orders {
-		orders[i] = order{Number: fmt.Sprintf("A-%d", 1000+i), Item: items[i%len(items)], Quantity: 1 + i%4}
-		pending.Add(1)
-		notified[orders[i].Number] = sync.OnceFunc(pending.Done)
+	for i := range demoOrders {
+		visits[i].Order = order{Number: fmt.Sprintf("A-%d", 1000+i), Item: items[i%len(items)], Quantity: 1 + i%4}
 	}
-	orders[declined].Card, orders[panics].Coupon = expiredCard, "SPRING"
-	notified[orders[panics].Number]() // it never gets that far
+	visits[3].Order.Item = lockedItem
+	visits[8].Order.Item = uncachedItem
+	visits[12].Order.Card = busyCard
+	visits[21].Order.Item = heavyItem
+	visits[25].Order.Quantity = 1000 // which the gateway refuses
+	visits[declined].Order.Card = expiredCard
+	visits[panics].Order.Coupon = "SPRING"
+	return visits
+}
 
-	s, err := openShop(b, func(o order) {
-		if done, ours := notified[o.Number]; ours {
-			done()
+func demo(ctx context.Context, c config) error {
+	visits, mailboxes := demoVisits(), map[string]chan string{}
+	for _, v := range visits {
+		mailboxes[v.Order.Number] = make(chan string, 1)
+	}
+	s, err := openShop(c, func(o order) {
+		select {
+		case mailboxes[o.Number] <- o.mail():
+		default: // a broker may deliver a notice twice
 		}
 	})
 	if err != nil {
 		return err
 	}
-	ids, err := s.placeAll(ctx, orders, &pending)
+	err = s.visitAll(ctx, visits, mailboxes)
 	s.close() // now the logs are complete
+	if err == nil {
+		err = report(ctx, s.logDir, visits)
+	}
 	if err != nil {
 		return fmt.Errorf("%w (logs are in %s)", err, s.logDir)
 	}
-
-	fmt.Printf("Placed %d orders at once. Two failed.\n", len(orders))
-	for _, i := range []int{declined, panics} {
-		fmt.Printf("Order %s was answered with Correlation-Id: %s\n", orders[i].Number, ids[i])
-	}
-	if err := tellStories(ctx, s.logDir, ids[declined], ids[panics]); err != nil {
-		return fmt.Errorf("%w (logs are in %s)", err, s.logDir)
-	}
-	fmt.Printf("\nTo search the logs yourself, from the root of the repository:\n\n  %s\n", grepCommand(ids[declined], s.logDir))
 	return nil
 }
 
-// placeAll places the orders at once, as customers who know nothing of corrid,
-// and waits for pending. It returns the ID that each order was answered with.
-func (s *shop) placeAll(ctx context.Context, orders []order, pending *sync.WaitGroup) ([]string, error) {
+// visitAll makes the visits at once. A customer whose order is accepted waits for a mail.
+func (s *shop) visitAll(ctx context.Context, visits []visit, mailboxes map[string]chan string) error {
 	ctx, cancel := context.WithTimeout(ctx, demoTimeout)
 	defer cancel()
-	ids, errs := make([]string, len(orders)), make([]error, len(orders))
+	errs := make([]error, len(visits))
 	var customers sync.WaitGroup
-	for i, o := range orders {
+	for i := range visits {
 		customers.Go(func() {
-			header, err := post(ctx, &http.Client{Transport: s.pool}, s.gatewayURL+"/orders", o) //corrid:ignore a customer has no ID
-			if ids[i] = header.Get("Correlation-Id"); i != panics {
-				errs[i] = err
+			v := &visits[i]
+			if errs[i] = v.send(ctx, s); v.Status != http.StatusAccepted {
+				return
+			}
+			select {
+			case v.Mail = <-mailboxes[v.Order.Number]:
+			case errs[i] = <-s.failed:
+				cancel()
+			case <-ctx.Done():
+				errs[i] = fmt.Errorf("order %s got no mail: %w", v.Order.Number, context.Cause(ctx))
 			}
 		})
 	}
 	customers.Wait()
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
+	return errors.Join(errs...)
+}
 
-	done := make(chan struct{})
-	go func() { pending.Wait(); close(done) }()
-	select {
-	case <-done:
-		return ids, nil
-	case err := <-s.failed:
-		return nil, err
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for every order to reach notify: %w", context.Cause(ctx))
+// report says what the customers saw, and then what corrid finds in the logs.
+func report(ctx context.Context, logDir string, visits []visit) error {
+	seen, err := json.MarshalIndent(visits, "", "  ")
+	if err != nil {
+		return err
 	}
+	notes := logDir + ".json" // beside the logs, where no search finds it
+	if err := os.WriteFile(notes, seen, 0o600); err != nil {
+		return err
+	}
+	fmt.Printf("Placed %d orders at once. Two failed.\n", demoOrders)
+	for _, v := range []visit{visits[declined], visits[panics]} {
+		fmt.Printf("Order %s was answered with Correlation-Id: %s\n", v.Order.Number, v.ID)
+	}
+	fmt.Printf("What each customer saw is in %s\n", notes)
+	if err := tellStories(ctx, logDir, visits[declined].ID, visits[panics].ID); err != nil {
+		return err
+	}
+	fmt.Printf("\nTo search the logs yourself, from the root of the repository:\n\n  %s\n", grepCommand(visits[declined].ID, logDir))
+	return nil
 }
 
 // tellStories goes from the symptom to the two stories, as a person on call would.
@@ -101,6 +120,7 @@ func tellStories(ctx context.Context, logDir, declinedID, panickedID string) err
 	}
 	return errors.Join(
 		corrid.show(ctx, "Which requests failed", "list", "--failed"),
+		corrid.show(ctx, "Which service is slow", "list", "--by", "service"),
 		corrid.show(ctx, "The order that panicked", "grep", "--tree", panickedID),
 		corrid.show(ctx, "The declined card", "grep", "--tree", declinedID),
 		corrid.writePage(ctx, declinedID))

@@ -6,23 +6,25 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/pprof"
+	"time"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/httpmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 // startGateway starts the front door, where an order gets its ID: net/http, with slog's JSON.
 func (s *shop) startGateway(ordersURL string) (string, error) {
-	log := slog.New(logctx.NewHandler(slog.NewJSONHandler(s.logs["gateway"], nil))).With("service", "gateway")
-	ids, err := newPropagator(correlation.WithHopLog(log))
-	if err != nil {
+	// After Setup, slog's default logger, http.DefaultClient and httpmw.Handler need no more.
+	http.DefaultClient.Transport = s.pool
+	log := slog.NewJSONHandler(s.logs["gateway"], &slog.HandlerOptions{Level: s.level()})
+	if err := corrid.Setup(log.WithAttrs([]slog.Attr{slog.String("service", "gateway")}), s.options()...); err != nil {
 		return "", err
 	}
-	client := s.client(ids)
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /prices", streamPrices)
 	mux.HandleFunc("POST /orders", func(w http.ResponseWriter, r *http.Request) {
 		var o order
 		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 4<<10)).Decode(&o)
@@ -30,19 +32,34 @@ func (s *shop) startGateway(ordersURL string) (string, error) {
 			err = o.validate()
 		}
 		if err != nil {
-			correlation.Annotate(r.Context(), slog.Any("error", err))
+			correlation.SetError(r.Context(), err)
 			http.Error(w, "bad order: "+err.Error(), http.StatusBadRequest)
 			return
 		}
 
 		ctx := withOrder(r.Context(), o)
-		log.InfoContext(ctx, "order received", "item", o.Item, "quantity", o.Quantity)
-		if _, err := post(ctx, client, ordersURL+"/orders", o); err != nil {
+		slog.InfoContext(ctx, "order received", "item", o.Item, "quantity", o.Quantity)
+		slog.DebugContext(ctx, "customer identified", "address", r.RemoteAddr, "agent", r.UserAgent())
+		slog.DebugContext(ctx, "forwarding", "to", ordersURL)
+		if err := post(ctx, http.DefaultClient, ordersURL+"/orders", o); err != nil {
 			http.Error(w, "order not placed", http.StatusBadGateway)
 			return
 		}
 		w.WriteHeader(http.StatusAccepted)
 		fmt.Fprintln(w, "order accepted")
 	})
-	return s.serveHTTP(httpmw.Handler(mux, httpmw.WithPropagator(ids)))
+	return s.serveHTTP(httpmw.Handler(mux))
+}
+
+// streamPrices sends server-sent events for longer than any order takes. That is no slowness.
+func streamPrices(w http.ResponseWriter, _ *http.Request) {
+	const events = 8
+	w.Header().Set("Content-Type", "text/event-stream")
+	for range events {
+		fmt.Fprintf(w, "data: kettle %d\n\n", unitCents)
+		if http.NewResponseController(w).Flush() != nil {
+			return
+		}
+		time.Sleep(2 * slowAfter / events)
+	}
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/corrid/corrid/logctx/zerologctx"
 )
 
+// shelfTime makes inventory the slow service. Gateway and orders take longer, but only wait.
+const shelfTime = 300 * time.Millisecond
+
 // inventory reserves the goods and tells billing through Kafka: gRPC, with zerolog.
 type inventory struct {
 	log      zerolog.Logger
@@ -25,8 +28,11 @@ type inventory struct {
 func (s *shop) startInventory(reserved topic) (string, error) {
 	zerolog.TimeFieldFormat = time.RFC3339Nano
 	log := zerolog.New(s.logs["inventory"]).With().Timestamp().Str("service", "inventory").Logger().Hook(zerologctx.Hook())
+	if s.logging != allDebug { // corrid cannot hold zerolog's DEBUG records for a failure
+		log = log.Level(zerolog.InfoLevel)
+	}
 
-	ids, err := newPropagator(zerologctx.WithHopLog(log))
+	ids, err := s.newPropagator(zerologctx.WithHopLog(log))
 	if err != nil {
 		return "", err
 	}
@@ -34,9 +40,7 @@ func (s *shop) startInventory(reserved topic) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	server := grpc.NewServer(
-		grpc.UnaryInterceptor(grpcmw.UnaryServerInterceptor(grpcmw.WithPropagator(ids))),
-		grpc.StreamInterceptor(grpcmw.StreamServerInterceptor(grpcmw.WithPropagator(ids))))
+	server := grpc.NewServer(grpcmw.ServerOptions(grpcmw.WithPropagator(ids))...)
 	server.RegisterService(&inventoryService, &inventory{log, producer})
 	s.onClose(server.GracefulStop)
 	return s.listen(server.Serve)
@@ -56,6 +60,14 @@ func (i *inventory) locate(ctx context.Context, o order, send func(warehouse str
 
 func (i *inventory) reserve(ctx context.Context, o order) error {
 	ctx = withOrder(ctx, o)
+	i.log.Debug().Ctx(ctx).Str("item", o.Item).Int("attempt", o.Attempt).Msg("walking to the shelf")
+	if o.Item == lockedItem && o.Attempt == 1 {
+		return status.Error(codes.Unavailable, "the shelf is locked")
+	}
+	time.Sleep(shelfTime)
+	if o.Item == heavyItem {
+		time.Sleep(slowAfter)
+	}
 	i.log.Info().Ctx(ctx).Int("quantity", o.Quantity).Msg("stock reserved")
 
 	// Reserved goods are billed even if the caller hangs up. Detach keeps the ID but not the cancellation.

@@ -3,8 +3,12 @@
 //	gateway -HTTP-> orders -gRPC-> inventory -Kafka-> billing -HTTP or AMQP-> notify
 //
 // The services share a process, but they talk over loopback sockets and each
-// has its own log file. The shop places some orders at once, and then shows
-// the stories of the two that failed.
+// has its own log file. The shop places some orders at once, and then goes from
+// the two that failed to their stories.
+//
+// Much else looks wrong and is not: two orders need a retry, one logs a harmless
+// error, one is refused, a stream stays open, and notify's clock is ahead. What
+// is slow is inventory.
 package main
 
 import (
@@ -13,17 +17,19 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
 func main() {
-	var b brokers
-	flag.StringVar(&b.kafka, "kafka", "", "use the Kafka `brokers`, as in host:9092,host:9093, in place of one inside this process")
-	flag.StringVar(&b.amqpURL, "amqp", "", "reach notify through the RabbitMQ at `URL`, as in amqp://guest:guest@127.0.0.1:5672/")
+	c := config{logging: debugOnFailure}
+	flag.StringVar(&c.kafka, "kafka", "", "use the Kafka `brokers`, as in host:9092,host:9093, in place of one inside this process")
+	flag.StringVar(&c.amqpURL, "amqp", "", "reach notify through the RabbitMQ at `URL`, as in amqp://guest:guest@127.0.0.1:5672/")
+	flag.StringVar(&c.logging, "log", c.logging, "`what` to log: info, debug or debug-on-failure")
 	stayUp := flag.Bool("serve", false, "place no orders, but stay up for yours until Ctrl-C")
 	flag.Parse()
-	if flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "shop: takes only flags")
+	if flag.NArg() > 0 || !slices.Contains([]string{onlyInfo, allDebug, debugOnFailure}, c.logging) {
+		fmt.Fprintln(os.Stderr, "shop: takes only these flags and values")
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -34,14 +40,14 @@ func main() {
 	if *stayUp {
 		run = serve
 	}
-	if err := run(ctx, b); err != nil {
+	if err := run(ctx, c); err != nil {
 		fmt.Fprintln(os.Stderr, "shop:", err)
 		os.Exit(1)
 	}
 }
 
-func serve(ctx context.Context, b brokers) error {
-	s, err := openShop(b, func(order) {})
+func serve(ctx context.Context, c config) error {
+	s, err := openShop(c, func(order) {})
 	if err != nil {
 		return err
 	}

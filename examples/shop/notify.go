@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/rabbitmq/amqp091-go"
@@ -29,8 +30,9 @@ type notify struct {
 }
 
 func (s *shop) startNotify(amqpURL string, notified func(order)) (noticeRoute, error) {
-	log := slog.New(logctx.NewHandler(slog.NewJSONHandler(s.logs["notify"], nil))).With("service", "notify")
-	ids, err := newPropagator(correlation.WithHopLog(log))
+	format := &slog.HandlerOptions{Level: s.level(), ReplaceAttr: clockAhead}
+	log := slog.New(logctx.NewHandler(slog.NewJSONHandler(s.logs["notify"], format))).With("service", "notify")
+	ids, err := s.newPropagator(correlation.WithHopLog(log))
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +57,7 @@ func (s *shop) notifyByHTTP(n notify) (noticeRoute, error) {
 	url, err := s.serveHTTP(e)
 	return func(ids *correlation.Propagator) noticeSender {
 		client := s.client(ids)
-		return func(ctx context.Context, o order) error {
-			_, err := post(ctx, client, url+"/notices", o)
-			return err
-		}
+		return func(ctx context.Context, o order) error { return post(ctx, client, url+"/notices", o) }
 	}, err
 }
 
@@ -89,10 +88,16 @@ func (s *shop) notifyByAMQP(n notify, url string) (noticeRoute, error) {
 }
 
 func (n notify) tell(ctx context.Context, o order) {
-	template := "payment-failed"
-	if o.Paid {
-		template = "receipt"
-	}
-	n.log.InfoContext(withOrder(ctx, o), "customer notified", "template", template)
+	ctx = withOrder(ctx, o)
+	n.log.DebugContext(ctx, "mail rendered", "template", o.mail(), "language", "en")
+	n.log.InfoContext(ctx, "customer notified", "template", o.mail())
 	n.notified(o)
+}
+
+// clockAhead makes notify log as a machine would whose clock is wrong.
+func clockAhead(_ []string, a slog.Attr) slog.Attr {
+	if a.Value.Kind() == slog.KindTime {
+		return slog.Time(a.Key, a.Value.Time().Add(3*time.Second))
+	}
+	return a
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/ginmw"
@@ -19,17 +21,15 @@ import (
 
 // startOrders starts the service that asks inventory for the goods: Gin, with slog's text.
 func (s *shop) startOrders(inventoryAddr string) (string, error) {
-	text := slog.NewTextHandler(s.logs["orders"], &slog.HandlerOptions{ReplaceAttr: preciseTime})
+	text := slog.NewTextHandler(s.logs["orders"], &slog.HandlerOptions{Level: s.level(), ReplaceAttr: preciseTime})
 	log := slog.New(logctx.NewHandler(text)).With("service", "orders")
-	ids, err := newPropagator(correlation.WithHopLog(log))
+	ids, err := s.newPropagator(correlation.WithHopLog(log))
 	if err != nil {
 		return "", err
 	}
 
 	conn, err := grpc.NewClient(inventoryAddr,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithUnaryInterceptor(grpcmw.UnaryClientInterceptor(grpcmw.WithPropagator(ids))),
-		grpc.WithStreamInterceptor(grpcmw.StreamClientInterceptor(grpcmw.WithPropagator(ids))))
+		append(grpcmw.DialOptions(grpcmw.WithPropagator(ids)), grpc.WithTransportCredentials(insecure.NewCredentials()))...)
 	if err != nil {
 		return "", err
 	}
@@ -42,7 +42,12 @@ func (s *shop) startOrders(inventoryAddr string) (string, error) {
 			return err
 		}
 		log.InfoContext(correlation.WithScope(ctx, "stock"), "stock located", "warehouses", len(warehouses))
-		return inventory.reserve(ctx, o)
+		for o.Attempt = 1; ; o.Attempt++ {
+			log.DebugContext(ctx, "reserving", "warehouses", warehouses, "attempt", o.Attempt)
+			if err := inventory.reserve(ctx, o); status.Code(err) != codes.Unavailable || o.Attempt == maxAttempts {
+				return err
+			}
+		}
 	}
 
 	gin.SetMode(gin.ReleaseMode)
@@ -56,7 +61,12 @@ func (s *shop) startOrders(inventoryAddr string) (string, error) {
 		}
 		ctx := correlation.WithScope(withOrder(c.Request.Context(), o), "checkout")
 		log.InfoContext(ctx, "checkout started")
+		if o.Item == uncachedItem {
+			log.ErrorContext(ctx, "price cache failed, so the list price is used", "error", "cache: connection refused")
+		}
+		log.DebugContext(ctx, "basket priced", "item", o.Item, "cents", unitCents*o.Quantity)
 		if o.Coupon != "" {
+			log.DebugContext(ctx, "applying coupon", "coupon", o.Coupon)
 			correlation.Annotate(ctx, slog.Int("discount", discount(o.Coupon)))
 		}
 		if err := checkout(ctx, o); err != nil {
@@ -67,6 +77,8 @@ func (s *shop) startOrders(inventoryAddr string) (string, error) {
 	})
 	return s.serveHTTP(engine)
 }
+
+const unitCents = 1950
 
 var coupons = map[string]*struct{ percent int }{"WELCOME": {10}}
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -20,6 +21,7 @@ import (
 
 // A shop is the five services, and the plumbing that starts and stops them.
 type shop struct {
+	config
 	pool       *http.Transport
 	logDir     string
 	logs       map[string]io.Writer // by service
@@ -28,30 +30,62 @@ type shop struct {
 	closers    []func()
 }
 
-// brokers names real brokers. The shop needs neither.
-type brokers struct{ kafka, amqpURL string }
+// A config is what the flags say.
+type config struct {
+	kafka, amqpURL string // real brokers; the shop needs neither
+	logging        string
+}
 
-// newPropagator returns the settings that one service's adapters share. With
-// hopLog they write a record of each request, call and message.
-func newPropagator(hopLog correlation.Option) (*correlation.Propagator, error) {
-	return correlation.New(hopLog, correlation.WithCausality(), correlation.WithHopFilter(func(h correlation.HopSummary) bool {
-		return !strings.HasPrefix(h.Operation, "GET /debug/")
-	}))
+// The values of -log.
+const (
+	onlyInfo       = "info"
+	allDebug       = "debug"
+	debugOnFailure = "debug-on-failure"
+)
+
+// slowAfter is how long a hop may run before it logs "still running".
+const slowAfter = time.Second
+
+func (c config) level() slog.Level {
+	if c.logging == allDebug {
+		return slog.LevelDebug
+	}
+	return slog.LevelInfo
+}
+
+// options returns the settings that all the services have.
+func (c config) options() []correlation.Option {
+	options := []correlation.Option{
+		correlation.WithSlowThreshold(slowAfter),
+		correlation.WithHopFilter(func(h correlation.HopSummary) bool { return !strings.HasPrefix(h.Operation, "GET /debug/") }),
+	}
+	if c.logging == debugOnFailure {
+		options = append(options, correlation.WithDebugOnFailure())
+	}
+	return options
+}
+
+// newPropagator stands in for corrid.Setup, which sets up a whole process. Here
+// five services share one, so only the gateway calls Setup. The others give their
+// adapters a propagator of their own, with their own hopLog.
+func (c config) newPropagator(hopLog correlation.Option) (*correlation.Propagator, error) {
+	return correlation.New(append(c.options(), hopLog, correlation.WithCausality())...)
 }
 
 // openShop starts the services. It calls notified for each order that reaches the last.
-func openShop(b brokers, notified func(order)) (*shop, error) {
+func openShop(c config, notified func(order)) (*shop, error) {
 	logDir, err := os.MkdirTemp("", "corrid-shop-")
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for the logs: %w", err)
 	}
 	s := &shop{
+		config: c,
 		pool:   &http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: 2 * time.Second},
 		logDir: logDir,
 		logs:   map[string]io.Writer{},
 		failed: make(chan error, 1),
 	}
-	if err := s.start(b, notified); err != nil {
+	if err := s.start(notified); err != nil {
 		s.close()
 		return nil, errors.Join(err, os.RemoveAll(logDir))
 	}
@@ -59,7 +93,7 @@ func openShop(b brokers, notified func(order)) (*shop, error) {
 }
 
 // start goes from the last service to the first, as each needs the next one's address.
-func (s *shop) start(b brokers, notified func(order)) error {
+func (s *shop) start(notified func(order)) error {
 	for _, service := range []string{"gateway", "orders", "inventory", "billing", "notify"} {
 		file, err := os.Create(filepath.Join(s.logDir, service+".log"))
 		if err != nil {
@@ -68,11 +102,11 @@ func (s *shop) start(b brokers, notified func(order)) error {
 		s.logs[service] = file
 		s.onClose(func() { file.Close() })
 	}
-	notices, err := s.startNotify(b.amqpURL, notified)
+	notices, err := s.startNotify(s.amqpURL, notified)
 	if err != nil {
 		return err
 	}
-	reserved, err := s.openTopic(b.kafka)
+	reserved, err := s.openTopic(s.kafka)
 	if err != nil {
 		return err
 	}
@@ -145,21 +179,21 @@ func (s *shop) client(ids *correlation.Propagator) *http.Client {
 	return &http.Client{Transport: httpmw.Transport(s.pool, httpmw.WithPropagator(ids)), Timeout: time.Minute}
 }
 
-// post sends o to url, and returns the header of the response.
-func post(ctx context.Context, client *http.Client, url string, o order) (http.Header, error) {
+// post sends o to url, and wants it accepted.
+func post(ctx context.Context, client *http.Client, url string, o order) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(o.encode()))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusAccepted {
 		err = fmt.Errorf("%s answered %s: %s", url, response.Status, bytes.TrimSpace(body))
 	}
-	return response.Header, err
+	return err
 }

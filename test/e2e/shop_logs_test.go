@@ -130,7 +130,7 @@ func (l *shopLogs) add(service int, line []byte) (fault string) {
 		return ""
 	case r.ID == "" || r.Hop == "":
 		return "no ID or no hop"
-	case r.Order == "" && r.Kind == "server": // its body was bad or cut off
+	case r.Order == "" && (r.Kind == "server" || r.Msg == "still running"): // a stream, a bad body, or a hop that has not ended
 		return ""
 	case r.Order == "":
 		return "no order"

@@ -16,6 +16,7 @@ import (
 func TestShop(t *testing.T) {
 	shop := servers.Build(t, "examples/shop")
 	t.Run("demo", func(t *testing.T) { shopCheckDemo(t, shop) })
+	t.Run("killed", func(t *testing.T) { shopCheckKilled(t, shop) })
 	t.Run("serve", func(t *testing.T) { shopCheckServe(t, shop) })
 	t.Run("Kafka", func(t *testing.T) { shopCheckDemo(t, shop, "-kafka", servers.Kafka(t).Addr) })
 	t.Run("RabbitMQ", func(t *testing.T) {
@@ -51,11 +52,13 @@ func shopCheckDemo(t *testing.T, argv ...string) {
 	}
 	out := exampleOutput(t, "", append([]string{"env", "TMPDIR=" + tmp}, argv...)...)
 	found := shopDemoOutput.FindStringSubmatch(out)
-	dirs, _ := filepath.Glob(filepath.Join(tmp, "*")) // the logs, and the page
-	if found == nil || len(dirs) != 2 {
+	dirs, _ := filepath.Glob(filepath.Join(tmp, "*")) // the logs, the page, and what the customers saw
+	if found == nil || len(dirs) != 3 {
 		t.Fatalf("the shop left %q and printed:\n%s", dirs, out)
 	}
 	declined, panicked, command := found[1], found[3], found[5]
+
+	shopCheckVerdicts(t, dirs[0], dirs[2])
 
 	logs := shopNewLogs(dirs[0])
 	logs.read(t)
@@ -65,11 +68,11 @@ func shopCheckDemo(t *testing.T, argv ...string) {
 	}
 	ids[declined], ids[panicked] = found[2], found[4]
 	logs.verifyIDs(t, ids)
-	if stopped := logs.unfinished(ids); len(ids) != 36 || !slices.Equal(stopped, []string{panicked}) {
-		t.Errorf("of %d orders, %q did not reach every service; want only %s of 36", len(ids), stopped, panicked)
+	if stopped := logs.unfinished(ids); len(ids) != 35 || !slices.Equal(stopped, []string{panicked}) {
+		t.Errorf("of %d orders, %q did not reach every service; want only %s of the 35 that were not refused", len(ids), stopped, panicked)
 	}
-	if m := logs.messages; m["payment declined"] != 1 || m["request panicked"] != 1 || m["customer notified"] < 35 {
-		t.Errorf("logged %v; want one declined payment, one panic and 35 notices", m)
+	if m := logs.messages; m["payment declined"] != 1 || m["request panicked"] != 1 || m["customer notified"] < 34 {
+		t.Errorf("logged %v; want one declined payment, one panic and 34 notices", m)
 	}
 	if i := slices.Index(logs.precise[:], false); i >= 0 {
 		t.Errorf("%s logs no time finer than a millisecond", shopServices[i])
@@ -88,17 +91,20 @@ func shopCheckDemo(t *testing.T, argv ...string) {
 		}
 	}
 	_, listed, _ := strings.Cut(out, "list --failed")
-	if listed, _, _ = strings.Cut(listed, "The order that panicked"); !strings.Contains(listed, ids[declined]) || !strings.Contains(listed, ids[panicked]) {
+	if listed, _, _ = strings.Cut(listed, "list --by service"); !strings.Contains(listed, ids[declined]) || !strings.Contains(listed, ids[panicked]) {
 		t.Errorf("the list lacks a failed order:\n%s", listed)
 	}
 	if page, err := os.ReadFile(dirs[1]); !strings.Contains(string(page), "payment declined") {
 		t.Errorf("the page lacks the error: %v", err)
 	}
-	if !strings.Contains(out, "main.discount") {
-		t.Errorf("the panic's stack is missing:\n%s", out)
+	_, stories, _ := strings.Cut(out, "The order that panicked")
+	for _, detail := range []string{"main.discount", "DEBUG applying coupon", "DEBUG the bank answered"} {
+		if !strings.Contains(stories, detail) {
+			t.Errorf("%q is missing:\n%s", detail, stories)
+		}
 	}
 	for number, id := range ids {
-		if number != declined && number != panicked && (strings.Contains(out, id) || strings.Contains(out, "order="+number)) {
+		if number != declined && number != panicked && (strings.Contains(stories, id) || strings.Contains(stories, "order="+number)) {
 			t.Errorf("the stories mention %s:\n%s", number, out)
 		}
 	}
