@@ -98,6 +98,7 @@ func TestOpenSearch(t *testing.T) {
 	t.Run("a remote cluster", func(t *testing.T) { testOpenSearchRemote(t, rig) })
 	t.Run("a busy server", func(t *testing.T) { testOpenSearchBusy(t, rig) })
 	t.Run("list", func(t *testing.T) { testListOnOpenSearchAgreesWithFiles(t, rig) })
+	t.Run("verdicts", func(t *testing.T) { testEveryViewOfAClusterTellsTheTruth(t, rig) })
 	t.Run("gaps", func(t *testing.T) { testOpenSearchGaps(t, rig) })
 
 	t.Run("25,000 hits with equal times", func(t *testing.T) {
