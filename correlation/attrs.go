@@ -1,7 +1,6 @@
 package correlation
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 
@@ -58,7 +57,10 @@ func (f LogFormat) AppendAttrs(ctx context.Context, dst []slog.Attr) []slog.Attr
 	}
 	start, l := len(dst), s.lineage
 	if s.id != "" {
-		dst = append(dst, slog.String(cmp.Or(f.IDKey, logattr.IDKey), s.id))
+		if f.IDKey == "" {
+			f.IDKey = logattr.IDKey
+		}
+		dst = append(dst, slog.String(f.IDKey, s.id))
 	}
 	if current := s.currentTrace(spanOf(values)); f.TraceIDs {
 		dst = appendText(dst, start, logattr.TraceKey, current.TraceID())

@@ -1,8 +1,8 @@
 package correlation
 
 import (
-	"container/list"
 	"context"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -21,6 +21,7 @@ const (
 //
 // It holds what the logger's level would hide, from DEBUG up, for slog (package
 // logctx) and zap. Nothing is held after a bare Extract, [Start] or [Detach].
+// A Run inside a request is a hop of its own, which holds its own records.
 //
 // A hop holds about 1 MiB at most, and the process 32 MiB. Past that the oldest
 // records go, and dropped_records in the hop record counts them.
@@ -44,22 +45,43 @@ type Backlog struct {
 	flushing      sync.Mutex  // keeps later records behind the held ones
 
 	mu      sync.Mutex // never held while a logger runs
-	records []heldRecord
+	records []sizedRecord
 	size    int
 	dropped int
-	place   *list.Element // in backlogs.holding, exactly if there are records
+
+	older, newer *Backlog // its place in backlogs, exactly if it has records; under that lock
 }
 
-type heldRecord struct {
-	size  int
-	write func()
+// A HeldRecord is a log record with copies of its values, since it may be written
+// later and on another goroutine. A [Backlog] calls one of its methods, once.
+type HeldRecord interface {
+	// Write writes the record, whatever the logger's level.
+	Write()
+
+	// Discard says that the record will not be written. It must not block or log.
+	Discard()
 }
+
+type sizedRecord struct {
+	HeldRecord
+	size int
+}
+
+// heldCall is the record of an outbound call, below the logger's level.
+type heldCall struct {
+	ctx     context.Context
+	handler slog.Handler
+	entry   slog.Record
+}
+
+func (h *heldCall) Write() { _ = h.handler.Handle(h.ctx, h.entry) }
+func (*heldCall) Discard() {}
 
 // backlogs bounds what the process holds. Its lock comes after a Backlog's.
 var backlogs struct {
-	size    atomic.Int64 // includes records that wait for a slow logger
-	mu      sync.Mutex
-	holding list.List // of *Backlog, from the one that began to hold first
+	size           atomic.Int64 // includes records that wait for a slow logger
+	mu             sync.Mutex
+	oldest, newest *Backlog // of those that have records, by when they began to hold them
 }
 
 // BacklogOf returns the backlog of the hop that ctx is in, or nil. A context
@@ -81,28 +103,31 @@ func (s *state) backlog() *Backlog {
 // Enabled reports whether b wants records: its hop is running, or has gone wrong.
 func (b *Backlog) Enabled() bool { return b != nil && (!b.ended.Load() || b.failed.Load()) }
 
-// Hold calls write once if the hop goes wrong, and at once if it has already.
-// Since write may run later and on another goroutine, it must use copies of the
-// record's values. Those take size bytes.
-func (b *Backlog) Hold(size int, write func()) {
+// Hold writes record if the hop goes wrong, and at once if it has already. The
+// record's values take size bytes.
+func (b *Backlog) Hold(size int, record HeldRecord) {
 	if b == nil {
+		record.Discard()
 		return
 	}
 	size += heldOverhead
 	b.mu.Lock()
 	failed := b.failed.Load()
 	switch {
-	case failed || b.ended.Load():
+	case failed:
+	case b.ended.Load():
+		record.Discard()
 	case size > logattr.MaxHeld:
+		record.Discard()
 		b.dropped++
 	default:
-		b.add(heldRecord{size, write})
+		b.add(sizedRecord{record, size})
 	}
 	b.mu.Unlock()
 
 	if failed {
 		b.Flush() // waits for one that is under way
-		write()
+		record.Write()
 	} else {
 		shrinkBacklogs()
 	}
@@ -127,7 +152,7 @@ func (b *Backlog) Flush() {
 	for _, r := range records {
 		func() {
 			defer func() { _ = recover() }() // one bad record must cost neither the others nor the request
-			r.write()
+			r.Write()
 		}()
 	}
 }
@@ -140,8 +165,11 @@ func (b *Backlog) end() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.ended.Store(true)
-	_, size := b.take()
+	records, size := b.take()
 	backlogs.size.Add(-int64(size))
+	for _, r := range records {
+		r.Discard()
+	}
 }
 
 // lost returns how many records were dropped from a hop that has gone wrong.
@@ -156,12 +184,11 @@ func (b *Backlog) lost() int {
 func shrinkBacklogs() {
 	for backlogs.size.Load() > maxHeldInProcess {
 		backlogs.mu.Lock()
-		first := backlogs.holding.Front()
+		b := backlogs.oldest
 		backlogs.mu.Unlock()
-		if first == nil {
+		if b == nil {
 			return
 		}
-		b := first.Value.(*Backlog)
 		b.mu.Lock()
 		b.dropOldest()
 		b.mu.Unlock()
@@ -170,14 +197,15 @@ func shrinkBacklogs() {
 
 // The methods below need b.mu.
 
-func (b *Backlog) add(r heldRecord) {
+func (b *Backlog) add(r sizedRecord) {
 	for b.size+r.size > logattr.MaxHeld {
 		b.dropOldest()
 	}
-	if b.place == nil {
-		b.records = make([]heldRecord, 0, 8)
+	if b.records == nil {
+		b.records = make([]sizedRecord, 0, 8)
 		backlogs.mu.Lock()
-		b.place = backlogs.holding.PushBack(b)
+		b.older, b.newer = backlogs.newest, nil
+		*b.linkFromOlder(), backlogs.newest = b, b
 		backlogs.mu.Unlock()
 	}
 	b.records, b.size = append(b.records, r), b.size+r.size
@@ -189,7 +217,8 @@ func (b *Backlog) dropOldest() {
 		return
 	}
 	size := b.records[0].size
-	b.records[0] = heldRecord{}
+	b.records[0].Discard()
+	b.records[0] = sizedRecord{}
 	b.records, b.size, b.dropped = b.records[1:], b.size-size, b.dropped+1
 	if backlogs.size.Add(-int64(size)); len(b.records) == 0 {
 		b.take()
@@ -197,13 +226,28 @@ func (b *Backlog) dropOldest() {
 }
 
 // take empties b. The records still count in backlogs.size.
-func (b *Backlog) take() (records []heldRecord, size int) {
-	if b.place != nil {
+func (b *Backlog) take() (records []sizedRecord, size int) {
+	if b.records != nil {
 		backlogs.mu.Lock()
-		backlogs.holding.Remove(b.place)
+		*b.linkFromOlder(), *b.linkFromNewer() = b.newer, b.older
+		b.older, b.newer = nil, nil
 		backlogs.mu.Unlock()
 	}
 	records, size = b.records, b.size
-	b.records, b.size, b.place = nil, 0, nil
+	b.records, b.size = nil, 0
 	return records, size
+}
+
+func (b *Backlog) linkFromOlder() **Backlog {
+	if b.older == nil {
+		return &backlogs.oldest
+	}
+	return &b.older.newer
+}
+
+func (b *Backlog) linkFromNewer() **Backlog {
+	if b.newer == nil {
+		return &backlogs.newest
+	}
+	return &b.newer.older
 }

@@ -184,8 +184,7 @@ func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations 
 	entry.AddAttrs(attrs...)
 	ctx := InLogger(s)
 	if backlog := BacklogOf(s); backlog != nil && !handler.Enabled(ctx, entry.Level) { // a call's record, below the logger's level
-		held := entry
-		backlog.Hold(maxText, func() { _ = handler.Handle(ctx, held) })
+		backlog.Hold(maxText, &heldCall{ctx, handler, entry})
 		return
 	}
 	_ = handler.Handle(ctx, entry)

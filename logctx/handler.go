@@ -10,6 +10,9 @@ import (
 	"github.com/corrid/corrid/internal/logopt"
 )
 
+// inlineAttrs is how many attributes a slog.Record has without sharing any with its copies.
+const inlineAttrs = 5
+
 // handler remembers the With calls made on it, so that it can put the
 // context's attributes outside any group, and write each key once.
 type handler struct {
@@ -95,7 +98,7 @@ func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (h *handler) Handle(ctx context.Context, r slog.Record) error {
-	var room [12]slog.Attr
+	var room [8]slog.Attr
 	ours := h.appendOurs(ctx, &r, room[:0])
 	ctx, backlog := h.scope(ctx)
 	passed := ctx
@@ -116,7 +119,9 @@ func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 			backlog.Flush()
 		}
 	}
-	r = r.Clone()
+	if r.NumAttrs() > inlineAttrs {
+		r = r.Clone()
+	}
 	r.AddAttrs(ours...)
 	return next.Handle(passed, r)
 }
@@ -144,10 +149,12 @@ func (h *handler) needsMerge(r *slog.Record, ours []slog.Attr) bool {
 	if len(ours) == 0 {
 		return false
 	}
-	suspect := func(a slog.Attr) bool { return a.Key == "" || logattr.HasKey(ours, a.Key) }
-	found := len(h.groups) > 0 || slices.ContainsFunc(h.attrs, suspect)
+	found := len(h.groups) > 0
+	for i := range h.attrs {
+		found = found || logattr.HasKey(ours, h.attrs[i].Key)
+	}
 	r.Attrs(func(a slog.Attr) bool {
-		found = found || suspect(a)
+		found = found || a.Key == "" || logattr.HasKey(ours, a.Key)
 		return !found
 	})
 	return found
@@ -158,14 +165,17 @@ func (h *handler) needsMerge(r *slog.Record, ours []slog.Attr) bool {
 func (h *handler) merge(r *slog.Record, ours []slog.Attr) slog.Handler {
 	idKey, attrs := h.format.IDKey, logattr.Of(r)
 	for i, g := range slices.Backward(h.groups) {
-		attrs = slices.DeleteFunc(slices.Concat(g.attrs, attrs), func(a slog.Attr) bool {
-			return a.Value.Kind() != slog.KindGroup && logattr.Displaces(ours, a.Key, true, idKey)
+		if len(g.attrs) > 0 {
+			attrs = slices.Concat(g.attrs, attrs)
+		}
+		attrs = slices.DeleteFunc(attrs, func(a slog.Attr) bool {
+			return logattr.Displaces(ours, a.Key, true, idKey) && a.Value.Kind() != slog.KindGroup
 		})
 		if i == 0 && logattr.Displaces(ours, g.name, false, idKey) {
 			g.name += "_" // or the whole group would give way
 		}
 		if len(attrs) > 0 {
-			attrs = append(attrs[:0:0], slog.Attr{Key: g.name, Value: slog.GroupValue(attrs...)})
+			attrs = []slog.Attr{{Key: g.name, Value: slog.GroupValue(attrs...)}}
 		}
 	}
 	next := h.top

@@ -3,6 +3,8 @@ package logctx
 import (
 	"context"
 	"log/slog"
+	"sync"
+	"time"
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/logattr"
@@ -11,31 +13,97 @@ import (
 // handlerSize is about what a handler from WithAttrs takes besides its attributes.
 const handlerSize = 160
 
+// held is a record that waits in a backlog. Most are never written, so they are
+// used again, and their texts become strings only in Write.
+type held struct {
+	ctx     context.Context
+	handler slog.Handler
+	time    time.Time
+	level   slog.Level
+	pc      uintptr
+	attrs   []slog.Attr
+	text    []byte // the message, and then the string values that were taken out of attrs
+	pieces  []piece
+}
+
+// A piece says where one of the texts ends, and which attribute it is for.
+type piece struct{ end, attr int }
+
+var spare = sync.Pool{New: func() any { return new(held) }}
+
 // hold gives backlog a copy of r, with ours added, for next to write.
 func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next slog.Handler, r *slog.Record, ours []slog.Attr) {
-	attrs := make([]slog.Attr, 0, r.NumAttrs()+len(ours))
-	r.Attrs(func(a slog.Attr) bool {
-		attrs = logattr.AppendFlat(attrs, a)
-		return true
-	})
-	c := logattr.Copier{Size: h.weight}
-	when, level, message, pc := r.Time, r.Level, c.Text(r.Message), r.PC
-	c.Attrs(attrs)
-	attrs = append(attrs, ours...)
-	if c.Kept(attrs[len(attrs)-len(ours):]); c.Shared && c.Size <= logattr.MaxHeld {
-		// WithAttrs has the handler encode them now.
-		c.Size += h.weight + handlerSize + encodedSize(next, attrs)
-		next, attrs = next.WithAttrs(attrs), nil
-	}
 	if h.stock {
 		ctx = context.Background() // so that the record keeps no context alive
 	}
-	its, handler, values := ctx, next, attrs // never assigned again, so the function takes them by value
-	backlog.Hold(c.Size, func() {
-		held := slog.NewRecord(when, level, message, pc)
-		held.AddAttrs(values...)
-		_ = handler.Handle(its, held)
+	d := spare.Get().(*held)
+	d.ctx, d.handler, d.time, d.level, d.pc = ctx, next, r.Time, r.Level, r.PC
+	c := logattr.Copier{Size: h.weight}
+	d.addText(&c, r.Message)
+	r.Attrs(func(a slog.Attr) bool {
+		d.add(&c, &a)
+		return true
 	})
+	for i := range ours {
+		if a := &ours[i]; a.Value.Kind() == slog.KindString { // a context's texts are its own already
+			c.Size += len(a.Value.String())
+		} else {
+			c.Attrs(ours[i : i+1])
+		}
+	}
+	d.attrs = append(d.attrs, ours...)
+	if c.Shared && c.Size <= logattr.MaxHeld {
+		// WithAttrs has the handler encode them now, and it owns the slice.
+		d.restore()
+		d.pieces = d.pieces[:1]
+		c.Size += h.weight + handlerSize + len(d.text) + encodedSize(next, d.attrs)
+		d.handler, d.attrs = next.WithAttrs(d.attrs), nil
+	}
+	backlog.Hold(c.Size+cap(d.attrs)*logattr.AttrSize+cap(d.text)-len(d.text), d)
+}
+
+func (d *held) add(c *logattr.Copier, a *slog.Attr) {
+	switch a.Value.Kind() {
+	case slog.KindString:
+		d.addText(c, a.Value.String())
+		d.attrs = append(d.attrs, slog.Attr{Key: a.Key})
+	case slog.KindAny, slog.KindGroup, slog.KindLogValuer:
+		n := len(d.attrs)
+		d.attrs = logattr.AppendFlat(d.attrs, *a)
+		c.Attrs(d.attrs[n:])
+	default:
+		d.attrs = append(d.attrs, *a)
+	}
+}
+
+func (d *held) addText(c *logattr.Copier, text string) {
+	if c.Fits(len(text)) {
+		d.text = append(d.text, text...)
+	}
+	d.pieces = append(d.pieces, piece{len(d.text), len(d.attrs)})
+}
+
+// restore puts the string values back, and returns the message.
+func (d *held) restore() (message string) {
+	text := string(d.text)
+	for i, p := range d.pieces[1:] {
+		d.attrs[p.attr].Value = slog.StringValue(text[d.pieces[i].end:p.end])
+	}
+	return text[:d.pieces[0].end]
+}
+
+func (d *held) Write() {
+	r := slog.NewRecord(d.time, d.level, d.restore(), d.pc)
+	r.AddAttrs(d.attrs...)
+	_ = d.handler.Handle(d.ctx, r)
+}
+
+func (d *held) Discard() {
+	if cap(d.text) <= 512 && cap(d.attrs) <= 16 { // a large one would take the room of many
+		clear(d.attrs)
+		d.ctx, d.handler, d.attrs, d.text, d.pieces = nil, nil, d.attrs[:0], d.text[:0], d.pieces[:0]
+		spare.Put(d)
+	}
 }
 
 // encodedSize returns about how many bytes h makes of attrs.

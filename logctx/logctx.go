@@ -39,9 +39,14 @@ func WithTraceIDs() Option {
 // NewHandler returns a handler that adds what the context holds to each record
 // and passes it to next. A record whose context holds nothing is unchanged.
 //
-// Give it a handler with no attributes or open groups, which it cannot see or
-// reach above. A nil next means the default logger's handler. The result may
-// be given to [slog.SetDefault] even if next is slog's built-in handler.
+// Give it a handler with no open groups, which it cannot reach above. It cannot see
+// next's attributes either, so it may repeat one of their keys. A nil next means the
+// default logger's handler. The result may be given to [slog.SetDefault] even if
+// next is slog's built-in handler.
+//
+// To keep its keys outside a group, the handler encodes the group's attributes
+// again for each record. It copies plain data for that, but not a value with private
+// fields, so do not change such a value after giving it to With inside a group.
 func NewHandler(next slog.Handler, opts ...Option) slog.Handler {
 	if next == nil {
 		next = slog.Default().Handler()

@@ -10,7 +10,8 @@ import (
 // MaxHeld is the most bytes of records that one hop holds.
 const MaxHeld = 1 << 20
 
-var attrSize = int(reflect.TypeFor[slog.Attr]().Size())
+// AttrSize is the size of a slog.Attr itself.
+var AttrSize = int(reflect.TypeFor[slog.Attr]().Size())
 
 // maxDepth stops the copying of a value that contains itself.
 const maxDepth = 32
@@ -24,13 +25,15 @@ type Copier struct {
 	// Shared says that some value was left as it is, because it has private parts
 	// or a lock, or is too large. Only the logger's encoder can safely read it.
 	Shared bool
+
+	texts strings.Builder // short texts share an allocation
 }
 
 // Attrs replaces the values of attrs, which must be flattened, with copies.
 func (c *Copier) Attrs(attrs []slog.Attr) {
 	for i := range attrs {
 		a := &attrs[i]
-		c.Size += len(a.Key) + attrSize
+		c.Size += len(a.Key) + AttrSize
 		switch a.Value.Kind() {
 		case slog.KindString:
 			a.Value = slog.StringValue(c.Text(a.Value.String()))
@@ -44,22 +47,11 @@ func (c *Copier) Attrs(attrs []slog.Attr) {
 	}
 }
 
-// Kept is [Copier.Attrs] for attributes whose texts a context keeps alive anyway.
-func (c *Copier) Kept(attrs []slog.Attr) {
-	for i := range attrs {
-		if a := &attrs[i]; a.Value.Kind() == slog.KindString {
-			c.fits(attrSize + len(a.Value.String()))
-		} else {
-			c.Attrs(attrs[i : i+1])
-		}
-	}
-}
-
 // Weight returns about how many bytes a logger keeps for attrs, when it has both
 // their values and their encoded form. It reads no value that may be changing.
 func Weight(attrs ...slog.Attr) (size int) {
 	for _, a := range attrs {
-		size += attrSize + len(a.Key)
+		size += AttrSize + len(a.Key)
 		switch a.Value.Kind() {
 		case slog.KindString:
 			size += 2 * len(a.Value.String())
@@ -76,10 +68,15 @@ func Weight(attrs ...slog.Attr) (size int) {
 
 // Text copies text, which may be a small part of a large buffer.
 func (c *Copier) Text(text string) string {
-	if !c.fits(len(text)) {
+	if text == "" || !c.Fits(len(text)) {
 		return text
 	}
-	return strings.Clone(text)
+	if c.texts.Cap()-c.texts.Len() < len(text) {
+		c.texts.Reset()
+		c.texts.Grow(max(len(text), 48))
+	}
+	c.texts.WriteString(text)
+	return c.texts.String()[c.texts.Len()-len(text):]
 }
 
 // Any returns a deep copy of value, or else value itself.
@@ -94,7 +91,8 @@ func (c *Copier) Any(value any) any {
 	return value
 }
 
-func (c *Copier) fits(size int) bool {
+// Fits counts size more bytes, and reports whether a hop can still hold the record.
+func (c *Copier) Fits(size int) bool {
 	c.Size += size
 	c.Shared = c.Shared || c.Size > MaxHeld
 	return c.Size <= MaxHeld
@@ -137,7 +135,7 @@ func (c *Copier) unshare(v reflect.Value, depth int) bool {
 		c.Size += 256 // the least that a map takes
 		v.Set(own)
 	case reflect.Slice:
-		if !isPlain(t.Elem()) || !c.fits(v.Len()*int(t.Elem().Size())) {
+		if !isPlain(t.Elem()) || !c.Fits(v.Len()*int(t.Elem().Size())) {
 			return false
 		}
 		if !v.IsNil() {
@@ -166,7 +164,7 @@ func (c *Copier) unshare(v reflect.Value, depth int) bool {
 }
 
 func (c *Copier) copyOf(v reflect.Value, depth int) (own reflect.Value, ok bool) {
-	if !isPlain(v.Type()) || !c.fits(int(v.Type().Size())) {
+	if !isPlain(v.Type()) || !c.Fits(int(v.Type().Size())) {
 		return v, false
 	}
 	own = reflect.New(v.Type()).Elem()

@@ -78,8 +78,12 @@ func Of(r *slog.Record) []slog.Attr {
 // compared: resolved, and replaced by its members if it is a group with no key
 // or no members.
 func AppendFlat(attrs []slog.Attr, a slog.Attr) []slog.Attr {
-	a.Value = a.Value.Resolve()
-	if a.Value.Kind() != slog.KindGroup || a.Key != "" && len(a.Value.Group()) > 0 {
+	kind := a.Value.Kind()
+	if kind == slog.KindLogValuer {
+		a.Value = a.Value.Resolve()
+		kind = a.Value.Kind()
+	}
+	if kind != slog.KindGroup || a.Key != "" && len(a.Value.Group()) > 0 {
 		return append(attrs, a)
 	}
 	for _, member := range a.Value.Group() {

@@ -47,17 +47,12 @@ func Strip(ctx context.Context, r *slog.Record) []slog.Attr {
 type HopLog struct {
 	slog.Handler // nil: hop records use neither WithAttrs nor WithGroup
 
-	// Wants reports whether the logger writes records at level. If nil, Write decides.
-	Wants func(level slog.Level) bool
-
-	// Write logs r with attrs in place of its own, and adds what ctx holds.
+	// Write logs r with attrs in place of its own, if its level is wanted, and adds what ctx holds.
 	Write func(ctx context.Context, r slog.Record, attrs []slog.Attr)
 }
 
 // Enabled implements [slog.Handler].
-func (h HopLog) Enabled(ctx context.Context, level slog.Level) bool {
-	return h.Wants == nil || h.Wants(level) || WantsDebug(ctx, correlation.BacklogOf(ctx), level)
-}
+func (HopLog) Enabled(context.Context, slog.Level) bool { return true }
 
 // Handle implements [slog.Handler].
 func (h HopLog) Handle(ctx context.Context, r slog.Record) error {

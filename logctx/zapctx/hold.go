@@ -40,7 +40,7 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 		}
 		next, fields = next.With(fields), nil
 	}
-	h.backlog.Hold(c.Size, later(next, entry, fields))
+	h.backlog.Hold(c.Size, &held{next, entry, fields})
 	return nil
 }
 
@@ -55,6 +55,12 @@ func (c *core) weight() int {
 	return size
 }
 
-func later(c zapcore.Core, entry zapcore.Entry, fields []zapcore.Field) func() {
-	return func() { _ = force(c, entry, fields) }
+// held is an entry that waits for its core.
+type held struct {
+	core   zapcore.Core
+	entry  zapcore.Entry
+	fields []zapcore.Field
 }
+
+func (h *held) Write() { _ = force(h.core, h.entry, h.fields) }
+func (*held) Discard() {}

@@ -58,20 +58,37 @@ func NewCore(next zapcore.Core, opts ...Option) zapcore.Core {
 // [zap.L], as it is when the record is written.
 //
 // Hop records share a few messages, so a sampler would drop most of them. They
-// are therefore taken past zap's sampler.
+// are therefore taken past zap's sampler, unless that is under a core from another
+// library. In that case give WithHopLog a logger with no sampler.
 func WithHopLog(base *zap.Logger) correlation.Option {
-	return correlation.WithHopLog(slog.New(logopt.HopLog{
-		Wants: func(level slog.Level) bool { return cmp.Or(base, zap.L()).Core().Enabled(levelOf(level)) },
-		Write: func(ctx context.Context, r slog.Record, attrs []slog.Attr) {
-			// zap's own caller and stack would be corrid's, and the record has keys for the user's.
-			logger := cmp.Or(base, zap.L()).WithOptions(zap.WrapCore(unsampled), zap.WithCaller(false), zap.AddStacktrace(zapcore.InvalidLevel))
-			if checked := Logger(ctx, logger).Check(levelOf(r.Level), r.Message); checked != nil {
-				checked.Time = r.Time
-				checked.Write(toFields(attrs)...)
-			}
-		},
-	}))
+	return correlation.WithHopLog(slog.New(hopLog{base: base}))
 }
+
+type hopLog struct {
+	slog.Handler // nil: hop records use neither WithAttrs nor WithGroup
+	base         *zap.Logger
+}
+
+func (h hopLog) Enabled(ctx context.Context, level slog.Level) bool {
+	return cmp.Or(h.base, zap.L()).Core().Enabled(levelOf(level)) || logopt.WantsDebug(ctx, correlation.BacklogOf(ctx), level)
+}
+
+func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
+	logger := cmp.Or(h.base, zap.L())
+	c, attrs := unsampled(logger.Core()), logattr.Of(&r)
+	if !isStock(c) || !c.Enabled(levelOf(r.Level)) { // a core of ours may have other keys, and writes below the level
+		c, attrs = bind(ctx, nil, c), logopt.Strip(ctx, &r)
+	}
+	// zap's own caller and stack would be corrid's, and the record has keys for the user's.
+	logger = logger.WithOptions(zap.WrapCore(func(zapcore.Core) zapcore.Core { return c }), noCaller, noStack)
+	if checked := logger.Check(levelOf(r.Level), r.Message); checked != nil {
+		checked.Time = r.Time
+		checked.Write(toFields(attrs)...)
+	}
+	return nil
+}
+
+var noCaller, noStack = zap.WithCaller(false), zap.AddStacktrace(zapcore.InvalidLevel)
 
 func levelOf(level slog.Level) zapcore.Level {
 	return logopt.Level(level, zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel)
@@ -83,6 +100,8 @@ func toFields(attrs []slog.Attr) []zap.Field {
 		switch a.Value.Kind() {
 		case slog.KindString:
 			fields[i] = zap.String(a.Key, a.Value.String())
+		case slog.KindInt64:
+			fields[i] = zap.Int64(a.Key, a.Value.Int64())
 		case slog.KindGroup:
 			fields[i] = zap.Dict(a.Key, toFields(logattr.Members(a.Value))...)
 		default:
