@@ -105,7 +105,10 @@ func dropPhrases(words []word) []word {
 // first time with a unit. A web server's line may have a bare column instead.
 func (rd *Reader) readTime(r *Record, f *Facts, words []word, ofServer bool) {
 	var bare []string
-	for _, w := range words {
+	for i, w := range words {
+		if number, _ := cutNumber(words[max(0, i-1)].onward); number == ambiguous {
+			continue // this is the rest of it
+		}
 		if _, length := cutDuration(w.onward); length > 0 {
 			rd.offerDuration(r, f, &keyRule{rank: lastRank}, Field{Value: w.onward[:length]}, false)
 			return

@@ -72,7 +72,11 @@ func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field,
 	took, length := cutDuration(field.Value)
 	known := length == len(field.Value)
 	if !known {
-		n, err := strconv.ParseFloat(field.Value, 64)
+		bare := field.Value
+		if number, length := cutNumber(bare); length == len(bare) {
+			bare = number
+		}
+		n, err := strconv.ParseFloat(bare, 64)
 		if err != nil || !isDigit(field.Value[0]) || rule.vague && rule.unit == 0 {
 			return
 		}
@@ -113,12 +117,34 @@ func scaled(n float64, unit time.Duration) (time.Duration, bool) {
 // .NET and Python write it.
 var spelledDuration = header(`(?i:PT)?(?:(\d+)[hH])?(?:(\d+)[mM])?(\d+(?:\.\d+)?)[sS]\b|(\d\d?):(\d\d):(\d\d\.\d+)$`)
 
+// ambiguous stands for a number such as 1,234, whose comma may mark thousands or decimals.
+const ambiguous = "NaN"
+
+var withCommas = header(`(?:([1-9]\d{0,2},\d{3})|([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?)|(\d+(?:\.\d{3})*,\d+))(?: |$)`)
+
+// cutNumber returns the number that text starts with, as Go writes it, and its length in text.
+func cutNumber(text string) (number string, length int) {
+	if length = countDigits(text); length > 0 && length+1 < len(text) && text[length] == '.' {
+		length += 1 + countDigits(text[length+1:])
+	}
+	if length == 0 || !strings.HasPrefix(text[length:], ",") {
+		return text[:length], length
+	}
+	switch m := withCommas.FindStringSubmatch(text[:min(len(text), longestTime)]); {
+	case m == nil:
+		return text[:length], length
+	case m[1] != "":
+		return ambiguous, len(m[1])
+	case m[2] != "":
+		return strings.ReplaceAll(m[2], ",", ""), len(m[2])
+	default:
+		return strings.Replace(strings.ReplaceAll(m[3], ".", ""), ",", ".", 1), len(m[3])
+	}
+}
+
 // cutDuration returns the number and unit that text starts with, and their length or 0.
 func cutDuration(text string) (took time.Duration, length int) {
-	digits := countDigits(text)
-	if digits > 0 && digits+1 < len(text) && text[digits] == '.' {
-		digits += 1 + countDigits(text[digits+1:])
-	}
+	figure, digits := cutNumber(text)
 	if digits == len(text) || digits == 0 && !strings.HasPrefix(text, "PT") {
 		return 0, 0
 	}
@@ -130,7 +156,7 @@ func cutDuration(text string) (took time.Duration, length int) {
 	var n float64
 	unit := units[rest[:end]]
 	if unit != 0 && digits > 0 {
-		n, _ = strconv.ParseFloat(text[:digits], 64) // they are digits
+		n, _ = strconv.ParseFloat(figure, 64) // which cutNumber has checked
 		length = len(text) - len(rest) + end
 	} else if m := findSpelled(text, digits); m != nil {
 		n, _ = strconv.ParseFloat(m[3]+m[6], 64)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -95,20 +94,6 @@ func TestFactsWhereTheUserSays(t *testing.T) {
 			if got := factsOf(r, c.options); got != c.want || c.options.Pattern != nil && (r.Level != record.Info || r.Time.Unix() != 1772366400) {
 				t.Errorf("%+v:\n got %s in %s\nwant %s", c.options, got, describe(*r), c.want)
 			}
-		}
-	}
-}
-
-func TestPickPutsTheKeyThatWinsFirst(t *testing.T) {
-	keys := strings.Fields("req.headers.x-request-id reqId request_id user.status status severity level name")
-	for meaning, want := range map[record.Meaning][]string{
-		record.KeyRequestID: {"request_id", "reqId", "req.headers.x-request-id"},
-		record.KeyStatus:    {"status"},
-		record.KeyLevel:     {"level", "severity"},
-		record.KeyService:   {},
-	} {
-		if got := new(record.Keys).Pick(keys, meaning); !slices.Equal(got, want) {
-			t.Errorf("meaning %d is under %q, want %q", meaning, got, want)
 		}
 	}
 }

@@ -82,7 +82,6 @@ func isConnectionID(id string) bool {
 const (
 	digits = "0123456789"
 	lowers = "abcdefghijklmnopqrstuvwxyz"
-	uppers = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
 func consistsOf(text, alphabet string) bool { return strings.TrimLeft(text, alphabet) == "" }

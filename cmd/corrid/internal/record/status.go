@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// FailingStatus is the lowest HTTP status that means a failure.
-const FailingStatus = 500
-
 // noResponse is the status that a proxy logs if it sent none.
 const noResponse = "0"
 

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -189,17 +188,6 @@ func (k *Keys) Meaning(key string) Meaning {
 		return NoMeaning
 	}
 	return part.meaning
-}
-
-// Pick returns those of keys that have meaning m, with the one that wins first.
-func (k *Keys) Pick(keys []string, m Meaning) []string {
-	rule := k.factRule
-	if m < partCount {
-		rule = k.rule
-	}
-	picked := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return k.Meaning(key) != m })
-	slices.SortStableFunc(picked, func(a, b string) int { return cmp.Compare(rule(a).rank, rule(b).rank) })
-	return picked
 }
 
 // rule returns the part that key is for. The user's names come first.

@@ -33,6 +33,27 @@ gateway POST /orders 402 (own 35.0ms)             100ms ████████
 	}
 }
 
+func TestHopsIsTheTreeWithNoRecords(t *testing.T) {
+	wantOutput(t, show(t, hops, view.Style{Width: 80}, hopRecords()...), `
+Sun 2026-03-01 12:00:00.000 UTC  in logs/
+402 refused after 100ms  billing: no funds
+gateway POST /orders 402 (own 35.0ms)             100ms ████████████████████████
+└─ billing POST /charges 502 ✗ error             50.0ms ····█████████████·······
+`)
+}
+
+func TestSpansStandInForHops(t *testing.T) {
+	wantOutput(t, show(t, hops, view.Style{Width: 60},
+		event(0, "web", "", "received", "span_id=a"),
+		event(50, "db", "", "queried", "span_id=b", "parent_span_id=a"),
+		event(100, "web", "", "answered", "span_id=a"),
+	), `
+Sun 2026-03-01 12:00:00.000 UTC  in logs/
+web a                               100ms ██████████████████
+└─ db b                                 0 ·········█········
+`)
+}
+
 func TestSeveralRequestsAreDrawnApart(t *testing.T) {
 	wantOutput(t, show(t, tree, view.Style{Width: 60},
 		event(0, "a", "", "one", "correlation_id=first", "hop_id=a"),

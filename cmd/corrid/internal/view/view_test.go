@@ -39,6 +39,7 @@ func event(ms int, service, level, message string, fields ...string) record.Reco
 const (
 	timeline = "timeline"
 	tree     = "tree"
+	hops     = "hops"
 	html     = "HTML"
 	markdown = "Markdown"
 	asJSON   = "JSON"
@@ -58,7 +59,7 @@ func showWith(t *testing.T, name string, options view.Options, records ...record
 	}
 	options.Matcher = match.New(match.Options{}, options.IDs...)
 	output := map[string]view.View{
-		timeline: view.NewTimeline(&out, options), tree: view.NewTree(&out, options),
+		timeline: view.NewTimeline(&out, options), tree: view.NewTree(&out, options), hops: view.NewHops(&out, options),
 		html: view.NewHTML(&out, options), markdown: view.NewMarkdown(&out, options),
 		asJSON: view.NewJSON(&out, options), raw: view.NewRaw(&out, options),
 	}[name]
