@@ -73,11 +73,11 @@ func (f LogFormat) AppendAttrs(ctx context.Context, dst []slog.Attr) []slog.Attr
 		dst = appendText(dst, start, logattr.CausationKey, l.causationID)
 		dst = appendText(dst, start, logattr.ClientKey, l.clientID)
 	}
-	if s.scope != "" {
-		dst = appendText(dst, start, logattr.ScopeKey, s.scope)
+	if s.local.scope != "" {
+		dst = appendText(dst, start, logattr.ScopeKey, s.local.scope)
 	}
 	own := len(dst)
-	for _, field := range s.fields {
+	for _, field := range s.local.fields {
 		if !logattr.HasKey(dst[start:own], field.Key) {
 			dst = append(dst, field)
 		}

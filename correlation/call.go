@@ -77,18 +77,17 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	in := inbound{isCall: true}
 	p.read(&in, c)
 	h := &hop{
-		p: p, brought: fingerprint(in.id), middleware: info.Middleware,
+		p: p, middleware: info.Middleware, brought: fingerprint(in.id), request: requestPrint(info.Method, info.Target),
 		untrusted: info.Untrusted, provisional: info.Provisional,
 	}
-	if info.Method != "" {
-		h.request = 31*fingerprint(info.Method) + fingerprint(info.Target)
-	}
-
 	if info.Stream {
-		h.stream.Store(true)
+		h.mark(streaming)
 	}
 
-	kin := kinOf(s, from, h, &in, c)
+	kin := stranger
+	if from != &noState {
+		kin = kinOf(s, from, h, &in, c)
+	}
 	if info.Provisional {
 		if kin == sameRequest {
 			return ctx, Call{source: SourceOuter}
@@ -100,7 +99,7 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	}
 	call := Call{state: s, sentID: in.id != "" || kin == sameRequest && from.hop.brought != 0}
 
-	span := s.span // even an untrusted caller's is marked with the ID
+	span := s.local.span // even an untrusted caller's is marked with the ID
 	if info.Untrusted {
 		p.distrust(s, &in, c)
 	} else if p.baggage {
@@ -111,7 +110,7 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	switch {
 	case kin == sameRequest:
 		in.source = SourceOuter
-		if in.clientID == from.hop.id { // the outer middleware put it in the request's header
+		if in.clientID == from.id { // the outer middleware put it in the request's header
 			in.clientID = ""
 		}
 		in.debug = in.debug || s.debug
@@ -138,14 +137,14 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 		p.settleID(s, &in)
 	}
 
-	if call.source, h.id = in.source, s.id; !call.inner {
+	if call.source = in.source; !call.inner {
 		s.hop = h
 	}
 	p.complete(s, &in)
 	if !call.inner && !info.Provisional && p.LogsHops() {
-		h.record = p.newRecord(s, HopServer, info.Operation)
+		h.record = p.newRecord(HopServer, info.Operation)
 		h.record.method, h.record.target = info.Method, info.Target
-		h.record.watch()
+		h.record.watch(s)
 	}
 	if call.record = s.hop.record; info.Stream {
 		call.MarkStream()
@@ -154,7 +153,7 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 		// This span began before the ID was settled, so no span processor could mark it.
 		span.SetAttributes(attribute.String(logattr.IDKey, s.id))
 	}
-	if in.source != SourceOuter {
+	if len(p.observers) > 0 && in.source != SourceOuter {
 		p.report(s, &in)
 	}
 	return s, call
@@ -174,35 +173,32 @@ const (
 // s is derived from from. If that is other work's, s loses its span and baggage.
 // In doubt the answer is stranger: a new ID is a gap, but another request's is a lie.
 func kinOf(s, from *state, h *hop, in *inbound, c Carrier) kin {
-	if from == &noState {
-		return stranger
-	}
 	outer, base := from.hop, isBase(s.Context, from)
-	ended := outer != nil && outer.role == served && outer.ended.Load()
+	over := outer != nil && outer.role == served && outer.is(ended)
 	switch {
 	case outer == nil || base || from.detached:
 	case outer.provisional:
-		if !h.provisional && outer.taken.CompareAndSwap(false, true) {
+		if !h.provisional && outer.mark(taken) {
 			return readByTracer
 		}
 	case outer.role != served:
-	case ended:
+	case over:
 		// An inner middleware can start after a timeout further out has answered.
 		if s.Err() == context.DeadlineExceeded && isSameRequest(from, h, in, c) {
 			return sameRequest
 		}
-	case outer.stream.Load() && !h.stream.Load() && !h.provisional: // it may carry anyone's requests, as h2c's does
+	case outer.is(streaming) && !h.is(streaming) && !h.provisional: // it may carry anyone's requests, as h2c's does
 	case isSameRequest(from, h, in, c):
 		return sameRequest
-	case !outer.stream.Load() && !h.provisional:
+	case !outer.is(streaming) && !h.provisional:
 		return parentRequest
 	}
-	if span := spanContextOf(s.span); base || ended || from.lineage.traceparent.Names(span) {
-		if span.Equal(spanContextOf(from.span)) {
-			s.span = nil
+	if span := spanContextOf(s.local.span); base || over || from.lineage.traceparent.Names(span) {
+		if span.Equal(spanContextOf(from.local.span)) {
+			s.setSpan(nil)
 		}
 		if h.p.baggage && baggage.FromContext(from).Len() > 0 {
-			s.baggage = nil
+			s.dropBaggage()
 		}
 	}
 	return stranger
@@ -222,22 +218,22 @@ func isSameRequest(from *state, h *hop, in *inbound, c Carrier) bool {
 		outer.p.read(&again, c)
 		id = again.id
 	}
-	return (id == "" || id == outer.id || fingerprint(id) == outer.brought) && outer.join(h.middleware)
+	return (id == "" || id == from.id || fingerprint(id) == outer.brought) && outer.join(h.middleware)
 }
 
 // distrust removes all that an untrusted caller sent: its headers from c, and
 // from s the span and baggage that an outer tracer made of them.
 func (p *Propagator) distrust(s *state, in *inbound, c Carrier) {
 	*in = inbound{clientID: in.id, faults: in.faults}
-	if span := spanContextOf(s.span); span.IsRemote() {
-		s.span = nil
+	if span := spanContextOf(s.local.span); span.IsRemote() {
+		s.setSpan(nil)
 	} else if span.IsValid() {
 		// A tracer may accept a header that we refuse or do not read, so look at the raw text.
 		if slices.ContainsFunc(traceHeaders, func(name string) bool { return mentions(c.Values(name), span.TraceID()) }) {
-			s.span = nil
+			s.setSpan(nil)
 		}
 	}
-	s.baggage = nil
+	s.dropBaggage()
 	for _, name := range p.names {
 		remove(c, name)
 	}
@@ -249,7 +245,7 @@ func (p *Propagator) distrust(s *state, in *inbound, c Carrier) {
 func (s *state) addBaggage(in *inbound) {
 	switch {
 	case in.badBaggage:
-		s.baggage = nil
+		s.dropBaggage()
 	case in.baggage.Len() > 0:
 		s.setBaggage(w3c.MergeBaggage(in.baggage, baggage.FromContext(s)))
 	}
@@ -275,7 +271,7 @@ func (c Call) CallerSentID() bool { return c.sentID }
 // in its context no longer inherit its ID.
 func (c Call) MarkStream() {
 	if c.source != "" && c.state != nil {
-		c.state.hop.stream.Store(true)
+		c.state.hop.mark(streaming)
 	}
 	if c.record != nil {
 		c.record.markStream()
@@ -294,10 +290,10 @@ func (c Call) MarkStream() {
 //	defer func() { call.End(correlation.Outcome{Err: err, Panic: recover()}) }()
 func (c Call) End(o Outcome) {
 	if c.source != "" && c.state != nil && !c.inner {
-		c.state.hop.ended.Store(true)
+		c.state.hop.mark(ended)
 	}
 	if c.record != nil {
-		c.record.end(o, c.inner)
+		c.record.end(c.state, o, c.inner)
 	}
 	if o.Panic != nil {
 		panic(o.Panic)

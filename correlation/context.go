@@ -52,7 +52,8 @@ func WithFields(ctx context.Context, attrs ...slog.Attr) context.Context {
 		return ctx
 	}
 	s, _ := derive(ctx)
-	s.fields = lastOfEachKey(slices.Concat(s.fields, added))
+	l := s.editLocal()
+	l.fields = lastOfEachKey(slices.Concat(l.fields, added))
 	return s
 }
 
@@ -78,9 +79,10 @@ func WithScope(ctx context.Context, name string) context.Context {
 		return ctx
 	}
 	s, _ := derive(ctx)
-	if s.scope != "" {
-		name = s.scope + "/" + name
+	l := s.editLocal()
+	if l.scope != "" {
+		name = l.scope + "/" + name
 	}
-	s.scope = name
+	l.scope = name
 	return s
 }

@@ -15,20 +15,28 @@ type hop struct {
 	// These let a second middleware know the same request again. They are set
 	// before a context holds the hop.
 	p           *Propagator
-	id          string
-	brought     uint64 // the fingerprint of the ID in the request's headers
-	request     uint64 // the fingerprint of its method and target
 	middleware  any    // the one that began the hop
+	brought     uint32 // the fingerprint of the ID in the request's headers
+	request     uint32 // the fingerprint of its method and target
 	untrusted   bool
 	provisional bool
 
 	role   role
-	ended  atomic.Bool
-	stream atomic.Bool
-	taken  atomic.Bool              // a Run or a middleware has taken up this waiting hop
+	marks  atomic.Uint32
 	joined atomic.Pointer[joiner]   // the last inner middleware
 	trace  atomic.Pointer[ownTrace] // nil until needed
 }
+
+// A hop's marks say what has become of it. None is ever removed.
+const (
+	ended     uint32 = 1 << iota
+	streaming        // see Call.MarkStream
+	taken            // a Run or a middleware has taken up this waiting hop
+)
+
+// mark adds a mark, and reports whether it is new.
+func (h *hop) mark(mark uint32) bool { return h.marks.Or(mark)&mark == 0 }
+func (h *hop) is(mark uint32) bool   { return h.marks.Load()&mark != 0 }
 
 // A role says how a hop began.
 type role uint8
@@ -83,11 +91,20 @@ var seed = maphash.MakeSeed()
 
 // fingerprint stands for a text that must not be kept, since it may be long,
 // secret, or part of a buffer that is used again. It is 0 for "".
-func fingerprint(text string) uint64 {
+func fingerprint(text string) uint32 {
 	if text == "" {
 		return 0
 	}
-	return maphash.String(seed, text)
+	return uint32(maphash.String(seed, text)) | 1
+}
+
+// requestPrint is the fingerprint of a request line.
+func requestPrint(method, target string) uint32 {
+	sum := fingerprint(target)
+	for i := range len(method) {
+		sum = 31*sum + uint32(method[i])
+	}
+	return sum
 }
 
 // newHopID returns 48 random bits in hex: a hop need only differ from the

@@ -31,7 +31,7 @@ func (p *Propagator) beginOutbound(ctx context.Context, kind HopKind, operation,
 	if s.inLogger {
 		return Call{}
 	}
-	r := p.newRecord(s, kind, operation)
+	r := p.newRecord(kind, operation)
 	if r.peer = printable(peer, maxName); s.id == "" {
 		r.caller = userCaller()
 	}
@@ -47,7 +47,7 @@ const (
 )
 
 // logUnidentified logs a call that was made with no ID, if its caller's turn has come.
-func (r *record) logUnidentified(handler slog.Handler, entry slog.Record, attrs []slog.Attr) {
+func (r *record) logUnidentified(s *state, handler slog.Handler, entry slog.Record, attrs []slog.Attr) {
 	count := r.p.unidentified.turn(callSite{r.caller, entry.Level}, entry.Time)
 	if count == 0 {
 		return
@@ -57,7 +57,7 @@ func (r *record) logUnidentified(handler slog.Handler, entry slog.Record, attrs 
 	go func() {
 		defer close(done)
 		defer func() { _ = recover() }()
-		logHop(r.state, handler, entry, own, nil)
+		logHop(s, handler, entry, own, nil)
 	}()
 	select {
 	case <-done:

@@ -30,10 +30,10 @@ const (
 	droppedKey    = "dropped_records"
 )
 
-// A record is a hop record that has not been written yet.
+// A record is a hop record that has not been written yet. It does not hold its
+// context, which a detached one would then keep alive.
 type record struct {
 	p      *Propagator
-	state  *state
 	kind   HopKind
 	start  time.Time
 	peer   string
@@ -49,8 +49,8 @@ type record struct {
 	notes          notes
 }
 
-func (p *Propagator) newRecord(s *state, kind HopKind, operation string) *record {
-	return &record{p: p, state: s, kind: kind, operation: shorten(operation, maxName), start: time.Now()}
+func (p *Propagator) newRecord(kind HopKind, operation string) *record {
+	return &record{p: p, kind: kind, operation: shorten(operation, maxName), start: time.Now()}
 }
 
 // name returns the best name for the hop so far. The caller holds r.mu.
@@ -64,7 +64,7 @@ func (r *record) name(route string) string {
 
 // end writes the record. An inner middleware's outcome is only noted. After the
 // end, nothing else would record a panic or a broken answer, so they are written too.
-func (r *record) end(o Outcome, inner bool) {
+func (r *record) end(s *state, o Outcome, inner bool) {
 	p := describePanic(o.Panic)
 	if inner && r.note(func(n *notes) { n.addInner(o, p) }) {
 		return
@@ -82,7 +82,7 @@ func (r *record) end(o Outcome, inner bool) {
 		r.alarm.stop()
 	}
 	if n.panicked = cmp.Or(n.panicked, p); !again || p != nil || o.Broken != nil && !inner {
-		r.write(&o, &n, again)
+		r.write(s, &o, &n, again)
 	}
 }
 
@@ -95,7 +95,7 @@ func (n *notes) addInner(o Outcome, p *panicked) {
 
 // write judges the outcome, and logs it. A follow-up has no hop_kind, so that
 // the hop counts once.
-func (r *record) write(o *Outcome, n *notes, followUp bool) {
+func (r *record) write(s *state, o *Outcome, n *notes, followUp bool) {
 	defer func() { // a logger, a filter or an error's method must not fail the work
 		if recover() != nil {
 			r.backlog.end()
@@ -103,21 +103,21 @@ func (r *record) write(o *Outcome, n *notes, followUp bool) {
 	}()
 
 	took := time.Since(r.start)
-	level, message := judge(r.state, r.kind, o, n.panicked)
+	level, message := judge(s, r.kind, o, n.panicked)
 	if r.caller != "" && level < slog.LevelWarn {
 		level, message = slog.LevelWarn, "call made without a correlation ID"
 	}
-	summary := HopSummary{r.kind, o.Operation, level, took, r.state.id, o.Status, o.GRPCStatus, r.peer}
+	summary := HopSummary{r.kind, o.Operation, level, took, s.id, o.Status, o.GRPCStatus, r.peer}
 	for _, choose := range r.p.hopLevels {
 		summary.Level = choose(summary)
 	}
 	// The hop has gone wrong if it has failed, or one of its calls has, or it is slow and its alarm is late.
 	if summary.Level >= slog.LevelError || r.alarm != nil && took >= r.p.slowThreshold && !n.stream {
-		cmp.Or(r.backlog, BacklogOf(r.state)).Flush()
+		cmp.Or(r.backlog, BacklogOf(s)).Flush()
 	}
 	r.backlog.end()
 	handler := r.p.hopHandler()
-	if !r.p.logsHops || !handler.Enabled(r.state, summary.Level) ||
+	if !r.p.logsHops || !handler.Enabled(s, summary.Level) ||
 		slices.ContainsFunc(r.p.hopFilters, func(keep func(HopSummary) bool) bool { return !keep(summary) }) {
 		return
 	}
@@ -130,9 +130,9 @@ func (r *record) write(o *Outcome, n *notes, followUp bool) {
 	attrs = r.appendOutcome(attrs, took, o, n)
 	entry := slog.NewRecord(r.start.Add(took), summary.Level, message, 0)
 	if r.caller != "" {
-		r.logUnidentified(handler, entry, attrs)
+		r.logUnidentified(s, handler, entry, attrs)
 	} else {
-		logHop(r.state, handler, entry, attrs, n.annotations)
+		logHop(s, handler, entry, attrs, n.annotations)
 	}
 }
 

@@ -31,14 +31,14 @@ type alarm struct {
 }
 
 // watch begins what the options ask for while a hop runs. r must be complete.
-func (r *record) watch() {
+func (r *record) watch(s *state) {
 	if r.p.holdsDebug {
 		r.backlog = new(Backlog)
 	}
 	if r.p.slowThreshold > 0 {
 		r.alarm = new(alarm)
 		r.alarm.done.Add(1)
-		r.alarm.timer = time.AfterFunc(r.p.slowThreshold, r.stillRunning)
+		r.alarm.timer = time.AfterFunc(r.p.slowThreshold, func() { r.stillRunning(s) })
 	}
 }
 
@@ -49,7 +49,7 @@ func (a *alarm) stop() {
 	}
 }
 
-func (r *record) stillRunning() {
+func (r *record) stillRunning(s *state) {
 	defer r.alarm.done.Done()
 	defer func() { _ = recover() }() // a logger must not end the process
 
@@ -66,7 +66,7 @@ func (r *record) stillRunning() {
 	now := time.Now()
 	r.backlog.Flush()
 	attrs := r.appendDropped([]slog.Attr{slog.String(operationKey, operation), milliseconds(ageKey, now.Sub(r.start))})
-	if handler := r.p.hopHandler(); handler.Enabled(r.state, slog.LevelWarn) {
-		logHop(r.state, handler, slog.NewRecord(now, slog.LevelWarn, "still running", 0), attrs, nil)
+	if handler := r.p.hopHandler(); handler.Enabled(s, slog.LevelWarn) {
+		logHop(s, handler, slog.NewRecord(now, slog.LevelWarn, "still running", 0), attrs, nil)
 	}
 }

@@ -24,12 +24,7 @@ type state struct {
 	id      string
 	hop     *hop     // nil exactly if there is no ID
 	lineage *lineage // never nil
-
-	fields []slog.Attr
-	scope  string
-
-	span    trace.Span // nil hides the parent's
-	baggage any        // OpenTelemetry's own context value; nil hides the parent's
+	local   *local   // never nil
 
 	debug      bool
 	randomULID bool // the ID was minted on this hop, as a ULID whose low 80 bits are random
@@ -48,9 +43,18 @@ type lineage struct {
 	loggedBaggage *[]string
 }
 
+// A local is what this program has put in the context, beside the ID.
+type local struct {
+	fields  []slog.Attr
+	scope   string
+	span    trace.Span // nil hides the parent's
+	baggage any        // OpenTelemetry's own context value; nil hides the parent's
+}
+
 var (
 	noLineage lineage
-	noState   = state{Context: context.Background(), lineage: &noLineage}
+	noLocal   local
+	noState   = state{Context: context.Background(), lineage: &noLineage, local: &noLocal}
 )
 
 type stateKey struct{}
@@ -61,9 +65,9 @@ func (s *state) Value(key any) any {
 	case stateKey{}:
 		return s
 	case spanKey:
-		return s.span
+		return s.local.span
 	case baggageKey:
-		return s.baggage
+		return s.local.baggage
 	case framework.Key:
 		return nil
 	default:
@@ -112,12 +116,15 @@ func (r revealed) Value(key any) any {
 // change before it hands it out. It also returns the state that it copied.
 func derive(ctx context.Context) (child, from *state) {
 	from, values := stateOf(ctx)
-	child = new(state)
-	*child = *from
+	child = &state{from.Context, from.id, from.hop, from.lineage, from.local, from.debug, from.randomULID, from.detached, from.inLogger}
 	if ctx == nil || ctx == from {
 		return child, from
 	}
-	child.Context, child.span, child.baggage = ctx, spanOf(values), values.Value(baggageKey)
+	child.Context = ctx
+	if span, bag := spanOf(values), values.Value(baggageKey); span != nil || bag != nil || from.local.span != nil || from.local.baggage != nil {
+		l := child.editLocal()
+		l.span, l.baggage = span, bag
+	}
 	if from != &noState {
 		if request, ok := ctx.Value(framework.Key).(framework.Request); ok {
 			child.Context = request.Parent(ctx)
@@ -126,17 +133,37 @@ func derive(ctx context.Context) (child, from *state) {
 	return child, from
 }
 
-// setLineage replaces the lineage, which other states may share.
-func (s *state) setLineage(l lineage) {
-	if l != *s.lineage {
-		own := l
-		s.lineage = &own
+// editLineage returns s's lineage to be changed. It is a copy, since other states may share one.
+func (s *state) editLineage() *lineage {
+	own := *s.lineage
+	s.lineage = &own
+	return s.lineage
+}
+
+// editLocal is editLineage for the local.
+func (s *state) editLocal() *local {
+	own := *s.local
+	s.local = &own
+	return s.local
+}
+
+// setSpan replaces the span. Nil removes it.
+func (s *state) setSpan(span trace.Span) {
+	if span != nil || s.local.span != nil {
+		s.editLocal().span = span
 	}
 }
 
 // setBaggage replaces the baggage.
 func (s *state) setBaggage(bag baggage.Baggage) {
-	if s.baggage != nil || bag.Len() > 0 {
-		s.baggage = baggage.ContextWithBaggage(s, bag).Value(baggageKey)
+	if bag.Len() > 0 || s.local.baggage != nil {
+		value := baggage.ContextWithBaggage(s, bag).Value(baggageKey)
+		s.editLocal().baggage = value
+	}
+}
+
+func (s *state) dropBaggage() {
+	if s.local.baggage != nil {
+		s.editLocal().baggage = nil
 	}
 }

@@ -104,6 +104,8 @@ func (p *Propagator) readID(in *inbound, c Carrier, name string, source Source) 
 		} else if value := in.text(in.pick(values)); name != b3Header || value == "" || foreign.B3Decision(value) != value {
 			in.reject(source, name, ReasonMalformed) // "b3: 0" has no ID, but is valid
 		}
+	} else if id := in.choose(values); in.isCall && checkID(id) == nil { // as nearly always, so there is nothing to split or trim
+		in.id, in.source, in.header = strings.Clone(id), source, name
 	} else {
 		in.offer(in.pickID(values), source, name)
 	}

@@ -25,11 +25,11 @@ func (p *Propagator) Extract(ctx context.Context, c Carrier) (context.Context, S
 	p.read(&in, c)
 
 	// A local span in the message's own trace is a tracer's span for this message.
-	sender, span := in.traceparent.SpanContext(), spanContextOf(s.span)
+	sender, span := in.traceparent.SpanContext(), spanContextOf(s.local.span)
 	if tracerRan := span.TraceID() == sender.TraceID() && !span.IsRemote(); !tracerRan {
-		if s.span = nil; sender.IsValid() {
+		if s.setSpan(nil); sender.IsValid() {
 			list, _ := trace.ParseTraceState(in.tracestate) // one that it refuses is still forwarded, from the lineage
-			s.span = trace.SpanFromContext(trace.ContextWithSpanContext(s, sender.WithTraceState(list)))
+			s.setSpan(trace.SpanFromContext(trace.ContextWithSpanContext(s, sender.WithTraceState(list))))
 		}
 	}
 	if p.baggage {
@@ -59,8 +59,8 @@ func (p *Propagator) Start(ctx context.Context) context.Context { return p.start
 // startJob returns the context for work that no caller's trace reaches.
 func (p *Propagator) startJob(ctx context.Context, in *inbound) *state {
 	s, _ := derive(ctx)
-	if s.lineage.traceparent.Names(spanContextOf(s.span)) {
-		s.span = nil
+	if s.lineage.traceparent.Names(spanContextOf(s.local.span)) {
+		s.setSpan(nil)
 	}
 	return p.orDefault().begin(s, job, in)
 }
@@ -77,7 +77,18 @@ func (p *Propagator) begin(s *state, r role, in *inbound) *state {
 // complete adds to a state that has its ID and hop what else came in, and what
 // p's options call for. What an outer middleware has set stays.
 func (p *Propagator) complete(s *state, in *inbound) {
-	l := *s.lineage
+	if in.traceparent != "" || in.clientID != "" || in.b3 != nil || p.causality || len(p.loggedBaggage) > 0 {
+		p.extendLineage(s.editLineage(), in)
+	}
+	s.debug, s.detached, s.inLogger = in.debug, false, false
+
+	// Started now and not at the first outbound call, so that every record has it.
+	if p.participates && !spanContextOf(s.local.span).IsValid() {
+		p.ensureTrace(s)
+	}
+}
+
+func (p *Propagator) extendLineage(l *lineage, in *inbound) {
 	if l.traceparent == "" {
 		l.traceparent, l.tracestate = in.traceparent, in.tracestate
 	}
@@ -90,13 +101,6 @@ func (p *Propagator) complete(s *state, in *inbound) {
 		l.loggedBaggage = &p.loggedBaggage
 	}
 	l.clientID, l.b3 = cmp.Or(l.clientID, in.clientID), cmp.Or(l.b3, in.b3)
-	s.setLineage(l)
-	s.debug, s.detached, s.inLogger = in.debug, false, false
-
-	// Started now and not at the first outbound call, so that every record has it.
-	if p.participates && !spanContextOf(s.span).IsValid() {
-		p.ensureTrace(s)
-	}
 }
 
 // Run is [Propagator.Run] with the [Default] propagator.
@@ -120,13 +124,13 @@ func (p *Propagator) Run(ctx context.Context, name string, f func(context.Contex
 	if outer.role == message {
 		kind = HopConsumer
 	}
-	if l := *s.lineage; p.causality || l.hopID != "" {
+	if p.causality || s.lineage.hopID != "" {
+		l := s.editLineage()
 		if waiting := outer.role == message || outer.role == job; !waiting {
 			l.hopID, l.causationID = newHopID(), l.hopID
-		} else if first := outer.taken.CompareAndSwap(false, true); !first || l.hopID == "" {
+		} else if first := outer.mark(taken); !first || l.hopID == "" {
 			l.hopID = newHopID()
 		}
-		s.setLineage(l)
 	}
 	s.hop, s.detached = &hop{role: run}, false
 	s.hop.continues(outer)
@@ -134,15 +138,15 @@ func (p *Propagator) Run(ctx context.Context, name string, f func(context.Contex
 		return f(s)
 	}
 
-	s.hop.record = p.newRecord(s, kind, name)
-	s.hop.record.watch()
+	s.hop.record = p.newRecord(kind, name)
+	s.hop.record.watch(s)
 	returned := false
 	defer func() {
 		o := Outcome{Err: err, Panic: recover()}
 		if !returned && o.Panic == nil {
 			o.Broken = errExited
 		}
-		Call{record: s.hop.record}.End(o)
+		Call{state: s, record: s.hop.record}.End(o)
 	}()
 	err = f(s)
 	returned = true

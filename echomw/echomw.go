@@ -31,7 +31,7 @@ func Middleware(opts ...Option) echo.MiddlewareFunc {
 		return func(c echo.Context) error {
 			return m.Serve(c.Response().Writer, c.Request(), func(x *httpcall.Exchange, refusal string) (err error) {
 				// Both stay in place for Echo's error handler, which runs after we return.
-				c.SetRequest(x.Request)
+				c.SetRequest(&x.Request)
 				c.Response().Writer = x.Writer()
 				x.Route(c.Path())
 				defer func() {

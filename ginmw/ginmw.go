@@ -37,7 +37,7 @@ func Middleware(opts ...Option) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		_ = m.Serve(c.Writer, c.Request, func(x *httpcall.Exchange, refusal string) error {
 			w := &writer{c.Writer, x}
-			c.Request, c.Writer = x.Request, w
+			c.Request, c.Writer = &x.Request, w
 			c.Set(framework.Key, request{x.Request.Context()})
 			x.Route(c.FullPath())
 			if refusal != "" {

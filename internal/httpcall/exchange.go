@@ -20,7 +20,7 @@ import (
 // that it can be freed while the context lives.
 type Exchange struct {
 	// Request is the request to hand on, with the ID in its context.
-	Request *http.Request
+	Request http.Request
 
 	m        *Middleware
 	w        http.ResponseWriter
@@ -94,8 +94,8 @@ func (x *Exchange) WillSend(status int) {
 // Handled gives the request that the framework's handlers ended with, which may
 // be a copy of the exchange's.
 func (x *Exchange) Handled(last *http.Request) {
-	if last != nil && last != x.Request {
-		shareWithOuter(x.Request, last)
+	if last != nil && last != &x.Request {
+		shareWithOuter(&x.Request, last)
 	}
 }
 

@@ -31,7 +31,7 @@ func (x *Exchange) record(o correlation.Outcome, returned bool) {
 	a := x.answer
 	x.Route(a.chi.pattern())
 	if x.Route(x.Request.Pattern); a.route == "" {
-		x.Route(routeIn(x.m.Next, x.Request))
+		x.Route(routeIn(x.m.Next, &x.Request))
 	}
 	o.Operation = a.route
 
@@ -170,7 +170,7 @@ const (
 const notifyWait = 100 * time.Millisecond
 
 func (x *Exchange) cancellation() cancellation {
-	a, r, w := x.answer, x.Request, innermost(x.w)
+	a, r, w := x.answer, &x.Request, innermost(x.w)
 	notifier, canAsk := w.(closeNotifier)
 	switch {
 	case !errors.Is(r.Context().Err(), context.Canceled):

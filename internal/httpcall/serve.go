@@ -73,19 +73,19 @@ func (m *Middleware) Serve(w http.ResponseWriter, r *http.Request, handle func(x
 		// net/http puts undeclared trailers in its own request's map, so the copy must share one.
 		r.Trailer = http.Header{}
 	}
-	x.Request = r.WithContext(ctx)
+	x.Request = *r.WithContext(ctx)
 	if x.Request.Header = header; m.InRequest {
 		header[x.idHeader] = []string{x.call.ID()}
 	}
 	if x.answer != nil && x.call.Inner() { // the outer middleware may have to answer before we return
-		x.Route(routeIn(m.Next, x.Request))
+		x.Route(routeIn(m.Next, &x.Request))
 	}
 
 	// However the handlers end, so does the call.
 	returned := false
 	defer func() {
 		x.stamp() // for whoever further out writes the response
-		shareWithOuter(r, x.Request)
+		shareWithOuter(r, &x.Request)
 		if x.answer == nil {
 			x.call.End(correlation.Outcome{})
 		} else {

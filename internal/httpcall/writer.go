@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"iter"
 	"net"
 	"net/http"
 	"time"
@@ -36,22 +35,17 @@ func (x *Exchange) Writer() http.ResponseWriter {
 	}
 }
 
-// layers returns w and the writers that it wraps, as [http.ResponseController] finds them.
-func layers(w http.ResponseWriter) iter.Seq[http.ResponseWriter] {
-	return func(yield func(http.ResponseWriter) bool) {
-		for w != nil && yield(w) {
-			wrapper, ok := w.(interface{ Unwrap() http.ResponseWriter })
-			if !ok {
-				return
-			}
-			w = wrapper.Unwrap()
-		}
+// unwrap returns the writer that w wraps, as [http.ResponseController] finds it, or nil.
+func unwrap(w http.ResponseWriter) http.ResponseWriter {
+	if wrapper, ok := w.(interface{ Unwrap() http.ResponseWriter }); ok {
+		return wrapper.Unwrap()
 	}
+	return nil
 }
 
 func innermost(w http.ResponseWriter) http.ResponseWriter {
-	for layer := range layers(w) {
-		w = layer
+	for inner := w; inner != nil; inner = unwrap(inner) {
+		w = inner
 	}
 	return w
 }
@@ -59,8 +53,8 @@ func innermost(w http.ResponseWriter) http.ResponseWriter {
 // canHijack looks as deep as [http.ResponseController] does, which would
 // otherwise unwrap our writer and hijack without our knowing.
 func canHijack(w http.ResponseWriter) bool {
-	for layer := range layers(w) {
-		if _, ok := layer.(http.Hijacker); ok {
+	for ; w != nil; w = unwrap(w) {
+		if _, ok := w.(http.Hijacker); ok {
 			return true
 		}
 	}
@@ -69,8 +63,8 @@ func canHijack(w http.ResponseWriter) bool {
 
 // wrote reports whether w is, or wraps, a writer that m made.
 func (m *Middleware) wrote(w http.ResponseWriter) bool {
-	for layer := range layers(w) {
-		if ours, ok := layer.(interface{ Exchange() *Exchange }); ok && ours.Exchange().m == m {
+	for ; w != nil; w = unwrap(w) {
+		if ours, ok := w.(interface{ Exchange() *Exchange }); ok && ours.Exchange().m == m {
 			return true
 		}
 	}
