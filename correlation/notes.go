@@ -21,6 +21,8 @@ type notes struct {
 	panicked    *panicked // a panic that was recovered between two middlewares
 }
 
+var noNotes notes
+
 // Annotate adds attrs to the hop record of the request or [Run] that ctx is in.
 // A later attribute replaces an earlier one with the same key, and corrid's own
 // keys stay. A record takes up to 64. Secrets in them are redacted.
@@ -79,10 +81,14 @@ func recordOf(ctx context.Context) *record {
 func (r *record) note(change func(*notes)) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.ended {
-		change(&r.notes)
+	if r.ended {
+		return false
 	}
-	return !r.ended
+	if r.notes == nil {
+		r.notes = new(notes)
+	}
+	change(r.notes)
+	return true
 }
 
 func (r *record) markStream() { r.note(func(n *notes) { n.stream = true }) }

@@ -46,7 +46,7 @@ type record struct {
 	ended          bool
 	operation      string
 	method, target string // of a request that has no operation yet; dropped when it ends
-	notes          notes
+	notes          *notes // nil until the first
 }
 
 func (p *Propagator) newRecord(kind HopKind, operation string) *record {
@@ -55,7 +55,7 @@ func (p *Propagator) newRecord(kind HopKind, operation string) *record {
 
 // name returns the best name for the hop so far. The caller holds r.mu.
 func (r *record) name(route string) string {
-	name := cmp.Or(r.notes.operation, route, r.operation)
+	name := cmp.Or(cmp.Or(r.notes, &noNotes).operation, route, r.operation)
 	if name == "" && r.method != "" {
 		name = httprule.Operation(r.method, r.target)
 	}
@@ -70,12 +70,12 @@ func (r *record) end(s *state, o Outcome, inner bool) {
 		return
 	}
 	r.mu.Lock()
-	n, again := r.notes, r.ended
+	n, again := *cmp.Or(r.notes, &noNotes), r.ended
 	if n.inner != nil {
 		o.fillFrom(n.inner)
 	}
 	o.Operation = r.name(o.Operation)
-	r.ended, r.operation, r.method, r.target, r.notes = true, o.Operation, "", "", notes{} // the context may live on
+	r.ended, r.operation, r.method, r.target, r.notes = true, o.Operation, "", "", nil // the context may live on
 	r.mu.Unlock()
 
 	if !again {

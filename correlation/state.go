@@ -61,9 +61,10 @@ type stateKey struct{}
 
 // Value implements [context.Context].
 func (s *state) Value(key any) any {
-	switch key {
-	case stateKey{}:
+	if _, own := key.(stateKey); own {
 		return s
+	}
+	switch key {
 	case spanKey:
 		return s.local.span
 	case baggageKey:

@@ -15,7 +15,7 @@ import (
 // An answer is what is known of a response on its way out, for the hop record.
 type answer struct {
 	server *http.Server // nil if the request is served in-process
-	start  time.Time
+	start  time.Time    // zero unless the server has a timeout
 	target string
 	route  string
 	chi    *chiWatcher
@@ -35,8 +35,10 @@ type answer struct {
 
 // watch returns the answer for a request, and the context to serve it in.
 func watch(ctx context.Context, m *Middleware, target string) (*answer, context.Context) {
-	a := &answer{start: time.Now(), target: target, length: -1}
-	a.server, _ = ctx.Value(http.ServerContextKey).(*http.Server)
+	a := &answer{target: target, length: -1}
+	if a.server, _ = ctx.Value(http.ServerContextKey).(*http.Server); a.server != nil && max(a.server.ReadTimeout, a.server.WriteTimeout) > 0 {
+		a.start = time.Now()
+	}
 	if _, isMux := m.Next.(*http.ServeMux); m.Next != nil && !isMux {
 		a.chi = &chiWatcher{Context: ctx}
 		ctx = a.chi

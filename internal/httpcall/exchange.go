@@ -28,7 +28,7 @@ type Exchange struct {
 	answer   *answer // nil unless the request gets a hop record
 	idHeader string  // canonical
 	idValue  [1]string
-	status   int // of the final response; 0 until its header is sent
+	status   int32 // of the final response; 0 until its header is sent
 	hijacked bool
 }
 
@@ -78,7 +78,7 @@ func (x *Exchange) Sending(status int) {
 // sent notes the final response's status, unless it has one.
 func (x *Exchange) sent(status int) {
 	if x.status == 0 && !x.hijacked {
-		if x.status = status; x.answer != nil {
+		if x.status = int32(status); x.answer != nil {
 			x.sentHeader(x.w.Header())
 		}
 	}

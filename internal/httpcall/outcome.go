@@ -54,7 +54,7 @@ func (x *Exchange) record(o correlation.Outcome, returned bool) {
 
 // describeHijack is for a handler that took over the connection.
 func (x *Exchange) describeHijack(o *correlation.Outcome) {
-	if o.Status = x.status; o.Status == 0 && x.Request.Header["Upgrade"] != nil {
+	if o.Status = int(x.status); o.Status == 0 && x.Request.Header["Upgrade"] != nil {
 		o.Status = http.StatusSwitchingProtocols
 	}
 	if o.Status == 0 { // which is no failure, so it is not the outcome's error
@@ -70,9 +70,9 @@ func (x *Exchange) describeAbort(o *correlation.Outcome) {
 	case aborted && x.cancellation() == clientLeft: // as a reverse proxy does then
 		x.left(o)
 	case o.Panic != nil && !aborted && httprule.WillRecover():
-		o.Status = cmp.Or(x.status, http.StatusInternalServerError)
+		o.Status = cmp.Or(int(x.status), http.StatusInternalServerError)
 	case a.delivered():
-		o.Status = x.status
+		o.Status = int(x.status)
 	default:
 		x.broke(o, httprule.ErrAbandoned)
 	}
@@ -105,7 +105,7 @@ func (x *Exchange) describeReturn(o *correlation.Outcome) {
 // describeWrites says what became of the response that was written.
 func (x *Exchange) describeWrites(o *correlation.Outcome) {
 	a := x.answer
-	o.Status = cmp.Or(x.status, a.pending, http.StatusOK)
+	o.Status = cmp.Or(int(x.status), a.pending, http.StatusOK)
 	if x.Request.Method != http.MethodHead {
 		o.ResponseBytes = a.written
 	}
@@ -135,7 +135,7 @@ func isDisconnect(err error) bool {
 
 // left says that the client left. It saw the status only if that had gone out.
 func (x *Exchange) left(o *correlation.Outcome) {
-	if o.Status, o.Canceled, o.Broken = x.status, true, nil; !x.answer.begun() {
+	if o.Status, o.Canceled, o.Broken = int(x.status), true, nil; !x.answer.begun() {
 		o.Status, o.ResponseBytes = statusClientClosed, 0
 	}
 }
@@ -143,7 +143,7 @@ func (x *Exchange) left(o *correlation.Outcome) {
 // broke says that the client saw a broken connection, after the status at best.
 func (x *Exchange) broke(o *correlation.Outcome, why error) {
 	if o.Status, o.Broken = 0, why; x.answer.flushed {
-		o.Status = x.status
+		o.Status = int(x.status)
 	}
 }
 
@@ -179,7 +179,7 @@ func (x *Exchange) cancellation() cancellation {
 		return clientLeft
 	case r.ProtoMajor == 1 && r.ContentLength != 0 && a.server.ReadTimeout > 0 && time.Since(a.start) >= a.server.ReadTimeout*9/10:
 		return clientStayed // the server gave up on a slow body, and still sends the answer
-	case !canAsk && cmp.Or(x.status, a.pending) >= http.StatusInternalServerError && (a.server.BaseContext != nil || a.server.ConnContext != nil):
+	case !canAsk && cmp.Or(int(x.status), a.pending) >= http.StatusInternalServerError && (a.server.BaseContext != nil || a.server.ConnContext != nil):
 		return clientStayed // in doubt, do not hide a failure
 	case canAsk && !a.notifies.Load() && a.writeErr == nil && !connectionLost(notifier):
 		return clientStayed
