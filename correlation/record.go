@@ -122,7 +122,7 @@ func (r *record) write(s *state, o *Outcome, n *notes, followUp bool) {
 		return
 	}
 
-	var room [20]slog.Attr
+	var room [12]slog.Attr
 	attrs := room[:0]
 	if !followUp {
 		attrs = append(attrs, slog.String(kindKey, string(r.kind)))
@@ -174,12 +174,10 @@ func milliseconds(key string, d time.Duration) slog.Attr {
 // attributes beat all others, so that a field called status displaces nothing.
 // An annotation beats a field, as a value that the caller logs does.
 func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations []slog.Attr) {
-	var room [8]slog.Attr
-	attrs := own
-	for _, attr := range logattr.Merge(annotations, AppendAttrs(s, room[:0]), logattr.IDKey) {
-		if !logattr.HasKey(own, attr.Key) {
-			attrs = append(attrs, attr)
-		}
+	attrs := AppendAttrs(s, own)
+	if len(annotations) > 0 || s.local != &noLocal || s.lineage.loggedBaggage != nil { // or else no key can come twice
+		others := logattr.Merge(annotations, attrs[len(own):], logattr.IDKey)
+		attrs = append(own, slices.DeleteFunc(others, func(a slog.Attr) bool { return logattr.HasKey(own, a.Key) })...)
 	}
 	entry.AddAttrs(attrs...)
 	ctx := InLogger(s)

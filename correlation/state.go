@@ -86,6 +86,9 @@ func stateOf(ctx context.Context) (*state, context.Context) {
 	if ctx == nil {
 		return &noState, noState.Context
 	}
+	if s, ok := ctx.(*state); ok {
+		return s, ctx
+	}
 	if s, ok := ctx.Value(stateKey{}).(*state); ok {
 		return s, ctx
 	}

@@ -16,7 +16,6 @@ import (
 type answer struct {
 	server *http.Server // nil if the request is served in-process
 	start  time.Time    // zero unless the server has a timeout
-	target string
 	route  string
 	chi    *chiWatcher
 
@@ -34,8 +33,8 @@ type answer struct {
 }
 
 // watch returns the answer for a request, and the context to serve it in.
-func watch(ctx context.Context, m *Middleware, target string) (*answer, context.Context) {
-	a := &answer{target: target, length: -1}
+func watch(ctx context.Context, m *Middleware) (*answer, context.Context) {
+	a := &answer{length: -1}
 	if a.server, _ = ctx.Value(http.ServerContextKey).(*http.Server); a.server != nil && max(a.server.ReadTimeout, a.server.WriteTimeout) > 0 {
 		a.start = time.Now()
 	}
@@ -112,7 +111,7 @@ func (x *Exchange) Route(pattern string) {
 	if a == nil || a.route != "" || pattern == "" {
 		return
 	}
-	if a.route = httprule.Route(x.Request.Method, pattern, a.target); x.call.Inner() {
+	if a.route = httprule.Route(x.Request.Method, pattern, target(&x.Request)); x.call.Inner() {
 		x.call.End(correlation.Outcome{Operation: a.route}) // an inner middleware only leaves notes
 	}
 }

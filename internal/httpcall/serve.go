@@ -64,7 +64,7 @@ func (m *Middleware) Serve(w http.ResponseWriter, r *http.Request, handle func(x
 	}
 	ctx, header := r.Context(), m.headerFor(p, r, info.Untrusted)
 	if p.LogsHops() {
-		x.answer, ctx = watch(ctx, m, info.Target)
+		x.answer, ctx = watch(ctx, m)
 	}
 
 	// Settle its ID, and hand it on with that in its context.

@@ -59,7 +59,9 @@ func sends(status int, body string) func(call, *cues) {
 
 func late(then func(call, *cues)) func(call, *cues) {
 	return func(c call, cue *cues) {
-		time.Sleep(2 * writeTimeout)
+		if time.Sleep(2 * writeTimeout); c.r != nil && c.r.ProtoMajor == 2 {
+			<-c.ctx.Done() // HTTP/2's deadline is a timer, which a busy machine runs late
+		}
 		then(c, cue)
 	}
 }
@@ -76,7 +78,10 @@ func begun(then func(call, *cues)) func(call, *cues) {
 	return func(c call, cue *cues) {
 		c.send(http.StatusOK, "the start")
 		flush(c)
-		<-cue.gotHeader
+		select {
+		case <-cue.gotHeader:
+		case <-c.ctx.Done(): // a write deadline has overtaken the header
+		}
 		then(c, cue)
 	}
 }
