@@ -58,14 +58,17 @@ func bind(ctx context.Context, backlog *correlation.Backlog, next zapcore.Core) 
 	}
 	c := wrap(next)
 	fresh := len(c.ours) == 0 && !c.nested
-	if c.ours = c.format.AppendAttrs(ctx, nil); len(c.ours) == 0 {
+	if c.ours = c.format.AppendAttrs(ctx, make([]slog.Attr, 0, 3)); len(c.ours) == 0 {
 		return next
 	}
 	c.debug, c.backlog = correlation.DebugEnabled(ctx), backlog
-	if ours, added := c.settle(c.added, false); fresh && len(ours) == len(c.ours) && len(added) == len(c.added) {
-		c.Core = c.Core.With(toFields(ours)) // without encoding added a second time
-	} else {
+	switch ours, added := c.settle(c.added, false); {
+	case !fresh || len(ours) < len(c.ours) || len(added) < len(c.added):
 		c.ours, c.Core = ours, c.root.With(append(toFields(ours), added...))
+	case backlog != nil:
+		c.Core = lazyWith(c.Core, ours)
+	default:
+		c.Core = c.Core.With(toFields(ours)) // without encoding added a second time
 	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
+	"sync"
 
 	"go.uber.org/zap/zapcore"
 
@@ -24,23 +25,25 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	const entrySize = 128
 	weight := h.weight()
 	c := logattr.Copier{Size: entrySize + len(entry.Stack) + weight}
-	entry.Message, fields = c.Text(entry.Message), slices.Clone(fields)
-	for i := range fields {
-		f := &fields[i]
-		c.Size += len(f.Key) + int(reflect.TypeFor[zapcore.Field]().Size())
+	d := spare.Get().(*held)
+	d.core, d.entry, d.fields = next, entry, append(d.fields, fields...)
+	d.entry.Message = c.Text(entry.Message)
+	c.Size += cap(d.fields) * int(reflect.TypeFor[zapcore.Field]().Size())
+	for i := range d.fields {
+		f := &d.fields[i]
 		if f.String = c.Text(f.String); f.Type != zapcore.TimeType { // that one has only a zone
 			f.Interface = c.Any(f.Interface)
 		}
 	}
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// With has the core encode them now.
-		if encoded, err := zapcore.NewJSONEncoder(zapcore.EncoderConfig{}).EncodeEntry(entry, fields); err == nil {
+		if encoded, err := zapcore.NewJSONEncoder(zapcore.EncoderConfig{}).EncodeEntry(entry, d.fields); err == nil {
 			c.Size += weight + encoded.Len()
 			encoded.Free()
 		}
-		next, fields = next.With(fields), nil
+		d.core, d.fields = next.With(d.fields), nil
 	}
-	h.backlog.Hold(c.Size, &held{next, entry, fields})
+	h.backlog.Hold(c.Size, d)
 	return nil
 }
 
@@ -55,12 +58,53 @@ func (c *core) weight() int {
 	return size
 }
 
-// held is an entry that waits for its core.
+// held is an entry that waits for its core. Most are never written, so they are used again.
 type held struct {
 	core   zapcore.Core
 	entry  zapcore.Entry
 	fields []zapcore.Field
 }
 
-func (h *held) Write() { _ = force(h.core, h.entry, h.fields) }
-func (*held) Discard() {}
+var spare = sync.Pool{New: func() any { return new(held) }}
+
+func (d *held) Write() { _ = force(d.core, d.entry, d.fields) }
+
+func (d *held) Discard() {
+	if cap(d.fields) <= 16 { // a large one would take the room of many
+		clear(d.fields)
+		*d = held{fields: d.fields[:0]}
+		spare.Put(d)
+	}
+}
+
+// lazy is a core that adds ours when it first writes, since a request whose
+// entries are all held never needs them.
+type lazy struct {
+	zapcore.Core // without ours
+	ours         []slog.Attr
+	once         sync.Once
+	full         zapcore.Core
+}
+
+// lazyWith returns c with ours. Only texts can wait, because other values may change.
+func lazyWith(c zapcore.Core, ours []slog.Attr) zapcore.Core {
+	if slices.ContainsFunc(ours, func(a slog.Attr) bool { return a.Value.Kind() != slog.KindString }) {
+		return c.With(toFields(ours))
+	}
+	return &lazy{Core: c, ours: ours}
+}
+
+func (l *lazy) With(fields []zapcore.Field) zapcore.Core { return l.get().With(fields) }
+
+func (l *lazy) Write(entry zapcore.Entry, fields []zapcore.Field) error {
+	return l.get().Write(entry, fields)
+}
+
+func (l *lazy) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	return l.get().Check(entry, checked)
+}
+
+func (l *lazy) get() zapcore.Core {
+	l.once.Do(func() { l.full = l.Core.With(toFields(l.ours)) })
+	return l.full
+}

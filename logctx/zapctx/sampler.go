@@ -31,6 +31,9 @@ func unsampled(c zapcore.Core) zapcore.Core {
 		clone.Core, clone.root = unsampled(ours.Core), unsampled(ours.root)
 		return &clone
 	}
+	if l, ok := c.(*lazy); ok {
+		return unsampled(l.get())
+	}
 	switch v := reflect.ValueOf(c); {
 	case v.Type() == samplerType:
 		return unsampled(*below(v))

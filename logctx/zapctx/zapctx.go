@@ -75,15 +75,20 @@ func (h hopLog) Enabled(ctx context.Context, level slog.Level) bool {
 
 func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
 	logger := cmp.Or(h.base, zap.L())
-	c, attrs := unsampled(logger.Core()), logattr.Of(&r)
-	if !isStock(c) || !c.Enabled(levelOf(r.Level)) { // a core of ours may have other keys, and writes below the level
-		c, attrs = bind(ctx, nil, c), logopt.Strip(ctx, &r)
+	c, fields := unsampled(logger.Core()), make([]zap.Field, 0, r.NumAttrs())
+	if isStock(c) && c.Enabled(levelOf(r.Level)) {
+		r.Attrs(func(a slog.Attr) bool {
+			fields = append(fields, toField(a))
+			return true
+		})
+	} else { // a core of ours may have other keys, and writes below the level
+		c, fields = bind(ctx, nil, c), toFields(logopt.Strip(ctx, &r))
 	}
 	// zap's own caller and stack would be corrid's, and the record has keys for the user's.
 	logger = logger.WithOptions(zap.WrapCore(func(zapcore.Core) zapcore.Core { return c }), noCaller, noStack)
 	if checked := logger.Check(levelOf(r.Level), r.Message); checked != nil {
 		checked.Time = r.Time
-		checked.Write(toFields(attrs)...)
+		checked.Write(fields...)
 	}
 	return nil
 }
@@ -97,16 +102,20 @@ func levelOf(level slog.Level) zapcore.Level {
 func toFields(attrs []slog.Attr) []zap.Field {
 	fields := make([]zap.Field, len(attrs))
 	for i, a := range attrs {
-		switch a.Value.Kind() {
-		case slog.KindString:
-			fields[i] = zap.String(a.Key, a.Value.String())
-		case slog.KindInt64:
-			fields[i] = zap.Int64(a.Key, a.Value.Int64())
-		case slog.KindGroup:
-			fields[i] = zap.Dict(a.Key, toFields(logattr.Members(a.Value))...)
-		default:
-			fields[i] = zap.Any(a.Key, a.Value.Any())
-		}
+		fields[i] = toField(a)
 	}
 	return fields
+}
+
+func toField(a slog.Attr) zap.Field {
+	switch a.Value.Kind() {
+	case slog.KindString:
+		return zap.String(a.Key, a.Value.String())
+	case slog.KindInt64:
+		return zap.Int64(a.Key, a.Value.Int64())
+	case slog.KindGroup:
+		return zap.Dict(a.Key, toFields(logattr.Members(a.Value))...)
+	default:
+		return zap.Any(a.Key, a.Value.Any())
+	}
 }
