@@ -30,9 +30,9 @@ func fleetLogs() (documents []string) {
 		start := time.Date(2026, 3, 1, 8, n, 0, 0, time.UTC)
 		id := ulid.MustNew(ulid.Timestamp(start), seed)
 		named, took := fmt.Sprintf(`"correlation_id":%q`, id), 50+random.IntN(900)
-		status := http.StatusOK
+		level, status := "INFO", http.StatusOK
 		if n%50 == 1 {
-			status = http.StatusBadGateway
+			level, status = "ERROR", http.StatusBadGateway
 		}
 		log := func(ms int, format string, args ...any) {
 			stamp := start.Add(time.Duration(ms) * time.Millisecond).Format(time.RFC3339Nano)
@@ -43,7 +43,7 @@ func fleetLogs() (documents []string) {
 		// This clock is behind, so the hop seems to start before its cause.
 		log(30, `"level":"INFO","msg":"request served","service":"billing","causation_id":"a","hop_kind":"server","operation":"POST /charges","duration_ms":%d,"status":200,%s`, 20+n%20, named)
 		log(45, `"level":"INFO","msg":"call made","service":"gateway","hop_kind":"client","operation":"POST /charges","duration_ms":40,"status":200,%s`, named)
-		log(took, `"level":"INFO","msg":"request served","service":"gateway","hop_kind":"server","operation":"POST /orders/%d","duration_ms":%d,"status":%d,%s`, n%3, took, status, named)
+		log(took, `"level":%q,"msg":"request served","service":"gateway","hop_kind":"server","operation":"POST /orders/%d","duration_ms":%d,"status":%d,%s`, level, n%3, took, status, named)
 		switch n % 50 {
 		case 1:
 			log(20, `"level":"error","msg":"card %d Declined","service":"billing",%s`, n, named)

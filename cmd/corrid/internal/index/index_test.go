@@ -26,10 +26,10 @@ func requests(from, to int) string {
 
 func minute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
-func (s site) wantSkipped(report search.Report, hits int, least, most int64) {
+func (s site) wantSkipped(report search.Report, least, most int64) {
 	s.Helper()
-	if share := 100 * report.Skipped / report.Bytes; report.Hits < hits || share < least || share > most {
-		s.Errorf("want %d hits and %d to %d%% skipped: %s", hits, least, most, view.Summary(&report))
+	if share := 100 * report.Skipped / report.Bytes; report.Hits < 1 || share < least || share > most {
+		s.Errorf("want a hit and %d to %d%% skipped: %s", least, most, view.Summary(&report))
 	}
 }
 
@@ -48,30 +48,30 @@ func TestAnEntryFollowsItsFile(t *testing.T) {
 	write(t, path, requests(0, 1000))
 	s.update()
 	s.wantState(Current)
-	s.wantSkipped(s.find(500), 1, 95, 99)
+	s.wantSkipped(s.find(500), 95, 99)
 
 	appendTo(t, path, requests(1000, 1100))
 	s.wantState(Grown)
-	s.wantSkipped(s.find(1050), 1, 0, 0)
+	s.wantSkipped(s.find(1050), 0, 0)
 	if result := s.update(); result.Read > int64(len(requests(1000, 1100))+2*testBlock) {
 		t.Errorf("after an append: %+v", result)
 	}
-	s.wantSkipped(s.find(1050), 1, 95, 99)
+	s.wantSkipped(s.find(1050), 95, 99)
 
 	must(t, os.Rename(path, path+".1"))
 	s.wantState(Renamed)
-	s.wantSkipped(s.find(500), 1, 0, 0)
+	s.wantSkipped(s.find(500), 0, 0)
 	if result := s.update(); result.Unchanged != 1 || result.Read != 0 {
 		t.Errorf("after a rename: %+v", result)
 	}
-	s.wantSkipped(s.find(500), 1, 95, 99)
+	s.wantSkipped(s.find(500), 95, 99)
 
 	info, err := os.Stat(path + ".1")
 	must(t, err)
 	write(t, path+".1", strings.Replace(requests(0, 1100), request(500), request(5000), 1))
 	must(t, os.Chtimes(path+".1", info.ModTime(), info.ModTime()))
 	s.wantState(Changed)
-	s.wantSkipped(s.find(5000), 1, 0, 0)
+	s.wantSkipped(s.find(5000), 0, 0)
 
 	s.update()
 	w := s.writer()
@@ -91,7 +91,7 @@ func TestPackedFilesAreSkipped(t *testing.T) {
 	write(t, filepath.Join(s.logs, "c.zip"), zipped(t, "a", requests(900, 1200), "b", requests(1200, 1500)))
 	s.update()
 	for n := 10; n < 1500; n += 300 {
-		s.wantSkipped(s.find(n), 1, 95, 99)
+		s.wantSkipped(s.find(n), 95, 99)
 	}
 	if report := s.find(9999); report.Sources != 5 || report.Skipped != report.Bytes {
 		t.Error(view.Summary(&report))
@@ -148,9 +148,9 @@ func TestAnEditInTheMiddleOfAFileThatGrowsIsFound(t *testing.T) {
 	}
 	update()
 	write(t, path, filler+requests(5000, 5001)+filler+requests(0, 1))
-	s.wantSkipped(s.find(5000), 1, 0, 0)
+	s.wantSkipped(s.find(5000), 0, 0)
 	update()
-	s.wantSkipped(s.find(5000), 1, 70, 99)
+	s.wantSkipped(s.find(5000), 70, 99)
 }
 
 // The entry in testdata is what the first release wrote for another file.
@@ -165,5 +165,5 @@ func TestAnEntryOfVersion1IsIgnoredAndThenRebuilt(t *testing.T) {
 		t.Error(view.Summary(&report))
 	}
 	s.update()
-	s.wantSkipped(s.find(500), 1, 95, 99)
+	s.wantSkipped(s.find(500), 95, 99)
 }

@@ -151,15 +151,17 @@ func holdsWords(text string, phrases []string) bool {
 // being asks a field for any of thousands of IDs, in one clause.
 func being(f field, ids []string) object {
 	terms := ids
-	if f.kind == text || f.kind == words {
+	switch f.kind {
+	case text, words:
 		terms = nil
 		for _, id := range ids {
 			terms = append(terms, id, strings.ToLower(rarest(token, id)))
 		}
 		slices.Sort(terms)
 		terms = slices.Compact(terms)
-	} else if f.kind == number {
+	case number:
 		terms = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, err := strconv.ParseInt(id, 10, 64); return err != nil })
+	default:
 	}
 	return object{"terms": object{f.name: terms}}
 }
