@@ -3,18 +3,22 @@ golangci-lint := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 gotestsum     := gotest.tools/gotestsum@v1.13.0
 apidiff       := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 
-MODULE      := github.com/corrid/corrid
-RELEASE     := 9ef81e7
+RELEASE     := a374df5
 GOTEST      := go test -json -race -count=1 -timeout 45m
 BASE        ?= $(RELEASE)
 FLOOR_GO    ?= go
 FUZZTIME    ?= 30s
 SOAK_ORDERS ?= 100000
+DIST        ?= dist
+PLATFORMS   ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
-.PHONY: help test floor arm64 lint bench soak fuzz dist apicheck
+.PHONY: help quick test floor arm64 lint bench soak fuzz dist apicheck
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+
+quick: lint ## Lint, and run the tests that need nothing outside the repository
+	go test -short work
 
 # The workspace has every module, and the newest version of every library.
 test: bin/gotestsum ## Test every module with the race detector, then name what was skipped
@@ -54,22 +58,15 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	done
 
 dist: ## Build the CLI for Linux, macOS and Windows, into dist/
-	rm -rf dist
 	@set -e; version=$$(git describe --tags --always --dirty); \
-	for os in linux darwin windows; do for arch in amd64 arm64; do \
-		out=dist/corrid-$$os-$$arch$$(GOOS=$$os go env GOEXE); echo "$$out $$version"; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch \
-			go build -trimpath -ldflags "-s -w -X main.version=$$version" -o $$out ./cmd/corrid; \
-	done; done
+	for platform in $(PLATFORMS); do \
+		export CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+		out='$(DIST)'/corrid-$$platform$$(go env GOEXE); echo "$$out $$version"; \
+		go build -trimpath -ldflags "-s -w -X main.version=$$version" -o "$$out" ./cmd/corrid; \
+	done
 
-# Nobody can import a program, so cmd and examples are left out of the old API.
-apicheck: bin/apidiff ## Fail if the public API is incompatible with that of the last release, or of BASE=commit
-	@set -e; export GOWORK=off; old=$$(mktemp -d); trap 'rm -rf "$$old"' EXIT; \
-	git archive -o "$$old/tar" '$(BASE)'; \
-	(cd "$$old" && tar -xf tar && rm -rf cmd examples && '$(CURDIR)/bin/apidiff' -m -w api $(MODULE)); \
-	broken=$$(bin/apidiff -m -incompatible "$$old/api" $(MODULE)); \
-	if [ -n "$$broken" ]; then echo "Incompatible with $(BASE):"; echo "$$broken"; exit 1; fi; \
-	echo "Compatible with $(BASE)."
+apicheck: bin/apidiff ## Fail if a program that follows the docs of the last release, or of BASE=commit, would break
+	@.ci/apicheck '$(BASE)'
 
 bin/%: Makefile
 	GOBIN='$(CURDIR)/bin' go install $($*)

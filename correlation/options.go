@@ -85,8 +85,7 @@ func WithExtraHeaders(headers ...string) Option {
 
 // WithBaggage carries W3C baggage, as OpenTelemetry's baggage in the context,
 // and logs the members with the given keys. Baggage that is malformed, or over
-// 64 members or 8192 bytes, is dropped whole. It is sent on only if it fits in
-// 8000 bytes, since proxies refuse more. By default baggage is left alone.
+// 64 members or 8192 bytes, is dropped whole. By default baggage is left alone.
 func WithBaggage(loggedKeys ...string) Option {
 	return option(func(p *Propagator) error {
 		p.baggage = true

@@ -9,10 +9,20 @@ import (
 	"testing"
 )
 
+// NotQuick skips a test under -short, which is how make quick runs. Call it in a
+// test that is slow, or that needs anything outside the repository.
+func NotQuick(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("not one of the quick tests")
+	}
+}
+
 // Missing ends a test that cannot run on this machine, giving the reason. It
 // skips the test, or fails it when CI=true, so that CI never passes by skipping.
 func Missing(tb testing.TB, format string, args ...any) {
 	tb.Helper()
+	NotQuick(tb)
 	reason := fmt.Sprintf(format, args...)
 	if os.Getenv("CI") == "true" {
 		tb.Fatalf("%s; with CI=true this fails instead of skipping", reason)
@@ -25,6 +35,7 @@ func Missing(tb testing.TB, format string, args ...any) {
 // variable the data is [Missing]; a path that does not exist fails the test.
 func Data(tb testing.TB, elem ...string) string {
 	tb.Helper()
+	NotQuick(tb)
 	dir := os.Getenv("CORRID_TESTDATA")
 	if dir == "" {
 		Missing(tb, "no reference data: set CORRID_TESTDATA to the folder that holds logs/ and id-vectors.json")

@@ -4,6 +4,7 @@ package docs_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -24,11 +25,13 @@ import (
 
 const root = "../.."
 
+var release = flag.String("release", root, "compile the pages in this `folder`, as make apicheck does with the last release's")
+
 // pages returns the text of each Markdown file, by path.
 func pages(t *testing.T) map[string]string {
 	texts := map[string]string{}
 	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
-		files, err := filepath.Glob(filepath.Join(root, pattern))
+		files, err := filepath.Glob(filepath.Join(*release, pattern))
 		if err != nil || len(files) == 0 {
 			t.Fatalf("no page matches %s: %v", pattern, err)
 		}
@@ -56,7 +59,7 @@ func blocks(t *testing.T) (all []block) {
 		line := 1
 		for _, section := range strings.SplitAfter(text, "\n## ") {
 			var quotes []string
-			if page == filepath.Join(root, "docs/recipes.md") {
+			if page == filepath.Join(*release, "docs/recipes.md") {
 				for _, link := range goLink.FindAllStringSubmatch(section, -1) {
 					quotes = append(quotes, filepath.Join(filepath.Dir(page), link[1]))
 				}

@@ -18,10 +18,12 @@ const module = "github.com/corrid/corrid"
 type app struct {
 	t           *testing.T
 	dir, goTool string
+	env         []string
 }
 
 func newApp(t *testing.T, goTool, requires string) app {
-	a := app{t, t.TempDir(), goTool}
+	testenv.NotQuick(t)
+	a := app{t: t, dir: t.TempDir(), goTool: goTool}
 	a.write("go.mod", "module app\n\ngo 1.24\n\n"+requires)
 	a.write("main.go", "package main\n\nfunc main() {}\n")
 	return a
@@ -47,7 +49,7 @@ func (a app) run(args ...string) string {
 	var stderr strings.Builder
 	cmd := exec.Command(a.goTool, args...)
 	cmd.Dir, cmd.Stderr = a.dir, &stderr
-	cmd.Env = append(os.Environ(), "GOWORK=off", "GOTOOLCHAIN=local", "GOROOT=")
+	cmd.Env = slices.Concat(os.Environ(), []string{"GOWORK=off", "GOTOOLCHAIN=local", "GOROOT="}, a.env)
 	out, err := cmd.Output()
 	if err != nil {
 		a.t.Fatalf("%v: %v\n%s", cmd, err, &stderr)
@@ -60,7 +62,7 @@ func (a app) addImports(file string, packages ...string) {
 	a.run("mod", "tidy")
 }
 
-// adopt follows the README, and returns corrid's folder.
+// adopt follows docs/installing.md, and returns corrid's folder.
 func (a app) adopt() string {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -93,7 +95,7 @@ func TestAnApplicationOnTheFloorKeepsItsVersions(t *testing.T) {
 	a.addImports("libraries.go", packages...)
 	before := a.lines("go.mod")
 
-	corrid := app{t, a.adopt(), go124}
+	corrid := app{t: t, dir: a.adopt(), goTool: go124}
 	public := strings.Fields(corrid.run("list", "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./..."))
 	a.addImports("corrid.go", slices.DeleteFunc(public, func(path string) bool { return strings.Contains(path, "/internal/") })...)
 	a.run("build", "-o", os.DevNull)
@@ -108,7 +110,7 @@ func TestAnApplicationOnTheFloorKeepsItsVersions(t *testing.T) {
 func TestAnApplicationWithHTTPAndSlogGetsFewSums(t *testing.T) {
 	a := newApp(t, "go", "")
 	a.adopt()
-	a.addImports("corrid.go", module+"/httpmw", module+"/logctx")
+	a.addImports("corrid.go", module, module+"/httpmw")
 	sums := a.lines("go.sum")
 	if t.Logf("go.sum has %d lines", len(sums)); len(sums) > 40 {
 		t.Errorf("want at most 40:\n%s", strings.Join(sums, "\n"))

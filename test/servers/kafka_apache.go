@@ -49,6 +49,7 @@ func lacksKafka() error { return lacksPeer("jdk/bin/java", "kafka/pom.xml") }
 // fallsBack reports whether kfake has to stand in for Apache Kafka.
 func fallsBack(tb testing.TB) bool {
 	tb.Helper()
+	testenv.NotQuick(tb)
 	err := lacksKafka()
 	if err == nil {
 		return false

@@ -36,6 +36,7 @@ func (s *Server) java(classPath string) []string {
 // newPeer prepares an HTTP service whose sources are in dir, and returns dir's absolute path.
 func newPeer(tb testing.TB, name, dir string, needs ...string) (*Server, string) {
 	tb.Helper()
+	testenv.NotQuick(tb)
 	if err := lacksPeer(needs...); err != nil {
 		testenv.Missing(tb, "%v", err)
 	}

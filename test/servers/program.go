@@ -50,6 +50,7 @@ var ownPrefix = map[string]string{"mysqld": "mysql", "temporal": "temporal", "va
 // to install, or fails it when CI=true.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
+	testenv.NotQuick(tb)
 	origin, known := origins[name]
 	if !known {
 		origin.pkg = "the package that has it"
