@@ -31,6 +31,8 @@ floor: ## Test the library with its oldest supported dependencies, and FLOOR_GO=
 	GOWORK=off GOTOOLCHAIN=local PATH="$$(dirname "$$(command -v '$(FLOOR_GO)')"):$$PATH" \
 		sh -c 'go version && go test -count=1 ./... && cd idgen/etcdstore && go vet ./...'
 	cd fibermw && GOWORK=off go test -count=1 ./... # Fiber v3 needs a later Go
+	cd echo5mw && GOWORK=off go test -count=1 ./... # and so does Echo v5
+	cd connectmw && GOWORK=off go test -count=1 ./...
 
 arm64: ## Test the NEON scanner under qemu-aarch64
 	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -exec qemu-aarch64 ./cmd/corrid/internal/search/match ./cmd/corrid/internal/search/scan

@@ -27,7 +27,7 @@ func Handler(next http.Handler, opts ...Option) http.Handler {
 			if refusal != "" {
 				http.Error(x.Writer(), refusal, http.StatusBadRequest)
 			} else {
-				next.ServeHTTP(x.Writer(), &x.Request)
+				next.ServeHTTP(x.WatchedWriter(), &x.Request)
 			}
 			return nil
 		})

@@ -61,7 +61,12 @@ func (t *transport) RoundTrip(r *http.Request) (response *http.Response, err err
 
 	if outer == nil && p.LogsHops() {
 		call := p.BeginOutbound(r.Context(), httprule.Operation(cmp.Or(r.Method, http.MethodGet), r.URL.EscapedPath()), r.URL.Host)
-		defer func() { endOutbound(r.Context(), call, response, correlation.Outcome{Err: err, Panic: recover()}) }()
+		defer func() {
+			o := correlation.Outcome{Err: err, Panic: recover()}
+			if protocol, ok := t.base.(httpcall.Protocol); !ok || o.Panic != nil || !protocol.EndCall(call, r, response, err) {
+				endOutbound(r.Context(), call, response, o)
+			}
+		}()
 	}
 	return t.next(outer.passed(t)).RoundTrip(out.Request)
 }

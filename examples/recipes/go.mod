@@ -8,22 +8,18 @@ replace (
 )
 
 require (
-	connectrpc.com/connect v1.21.1
 	github.com/ThreeDotsLabs/watermill v1.5.1
 	github.com/aws/aws-sdk-go-v2 v1.48.0
 	github.com/aws/aws-sdk-go-v2/service/sqs v1.53.0
 	github.com/getsentry/sentry-go v0.50.0
 	github.com/go-logr/logr v1.4.4
 	github.com/hibiken/asynq v0.26.0
-	github.com/labstack/echo/v5 v5.4.7
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
 	github.com/rs/zerolog v1.35.1
 	github.com/corrid/corrid v0.0.0
 	github.com/corrid/corrid/test v0.0.0
 	go.temporal.io/sdk v1.51.0
-	google.golang.org/grpc v1.86.0
-	google.golang.org/protobuf v1.36.12
 	k8s.io/klog/v2 v2.140.0
 )
 
@@ -84,4 +80,11 @@ require (
 	golang.org/x/time v0.16.0 // indirect
 	google.golang.org/genproto/googleapis/api v0.0.0-20261110000943-09e21b237f2c // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20261202194610-22e8acf14972 // indirect
+	google.golang.org/grpc v1.86.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
+)
+
+replace (
+	github.com/corrid/corrid/connectmw => ../../connectmw
+	github.com/corrid/corrid/echo5mw => ../../echo5mw
 )

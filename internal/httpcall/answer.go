@@ -30,6 +30,7 @@ type answer struct {
 	notifies atomic.Bool               // the handler has asked for CloseNotify
 
 	errorHandler *errorHandler
+	amend        func(*correlation.Outcome)
 }
 
 // watch returns the answer for a request, and the context to serve it in.

@@ -49,6 +49,9 @@ func (x *Exchange) record(o correlation.Outcome, returned bool) {
 	default:
 		x.describeReturn(&o)
 	}
+	if a.amend != nil {
+		a.amend(&o)
+	}
 	x.call.End(o)
 }
 

@@ -23,6 +23,9 @@ type Middleware struct {
 	Unanswered bool // the response has no ID
 
 	Next http.Handler // what httpmw wraps, which may be a router; nil for a framework
+
+	// Watch wraps the writer of a request that gets a hop record, for a protocol on top of HTTP.
+	Watch func(*Exchange) http.ResponseWriter
 }
 
 // Option changes a Middleware.

@@ -7,6 +7,7 @@
 package newest
 
 import (
+	_ "connectrpc.com/connect"
 	_ "github.com/go-logfmt/logfmt"
 	_ "github.com/gofiber/fiber/v3"
 	_ "github.com/gofrs/flock"

@@ -1,0 +1,184 @@
+package connectmw_test
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"connectrpc.com/connect"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/corrid/corrid/connectmw"
+	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/correlationtest"
+	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/hoptest"
+)
+
+// init registers the service, as generated code does.
+func init() {
+	const types = `input_type: ".google.protobuf.StringValue" output_type: ".google.protobuf.StringValue"`
+	var source descriptorpb.FileDescriptorProto
+	err := prototext.Unmarshal([]byte(`name: "shop.proto" package: "shop.v1" dependency: "google/protobuf/wrappers.proto"
+		service { name: "Orders" method { name: "Get" `+types+` } method { name: "Watch" server_streaming: true `+types+` } }`), &source)
+	file, fileErr := protodesc.NewFile(&source, protoregistry.GlobalFiles)
+	if err := errors.Join(err, fileErr, protoregistry.GlobalFiles.RegisterFile(file)); err != nil {
+		panic(err)
+	}
+}
+
+func logging() (hoptest.Log, *correlation.Propagator) {
+	log := hoptest.New()
+	p, _ := correlation.New(log.Option())
+	return log, p
+}
+
+func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
+	var long strings.Builder
+	for range 200 {
+		long.WriteString(rand.Text())
+	}
+	type handle = func(ctx context.Context, hangUp func()) (*text, error)
+	fails := func(err error) handle { return func(context.Context, func()) (*text, error) { return nil, err } }
+	answers := func(value string) handle {
+		return func(context.Context, func()) (*text, error) { return wrapperspb.String(value), nil }
+	}
+	for scenario, tc := range map[string]struct {
+		handle            handle
+		request           string
+		timeout           time.Duration
+		code, level, text string // no code: the connection breaks
+	}{
+		"success":            {handle: answers("ok"), code: "OK", level: "INFO"},
+		"the client's fault": {handle: fails(connect.NewError(connect.CodeNotFound, errors.New("100% gone"))), code: "NotFound", level: "INFO", text: "100% gone"},
+		"a plain error":      {handle: fails(errors.New("no stock")), code: "Unknown", level: "ERROR", text: "no stock"},
+		"a large request":    {handle: answers("ok"), request: long.String(), code: "ResourceExhausted", level: "INFO"},
+		"a large reply":      {handle: answers(long.String()), code: "ResourceExhausted", level: "INFO"},
+		"a panic":            {handle: func(context.Context, func()) (*text, error) { panic("boom") }, level: "ERROR"},
+		"the client leaves": {handle: func(ctx context.Context, hangUp func()) (*text, error) {
+			hangUp()
+			<-ctx.Done()
+			return nil, errors.New("interrupted")
+		}, code: "Canceled", level: "INFO"},
+		"a deadline": {handle: func(ctx context.Context, _ func()) (*text, error) {
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}, timeout: time.Second, code: "DeadlineExceeded", level: "ERROR"},
+	} {
+		for name, protocol := range protocols {
+			for kind, stream := range map[string]bool{"": false, "true": true} {
+				t.Run(scenario+"/"+name+"/stream="+kind, func(t *testing.T) {
+					t.Parallel()
+					ctx, hangUp := context.WithTimeout(correlationtest.Context(t, "order-1"), cmp.Or(tc.timeout, time.Minute))
+					defer hangUp()
+					serverLog, serverP := logging()
+					clientLog, clientP := logging()
+					h := handlerOf(stream, func(ctx context.Context, _ *connect.Request[text]) (*text, error) { return tc.handle(ctx, hangUp) },
+						connect.WithReadMaxBytes(1000), connect.WithSendMaxBytes(1000))
+					url, httpClient := serve(t, connectmw.Handler(h, connectmw.WithPropagator(serverP)), clientP, context.Background())
+
+					client := connect.NewClient[text, text](httpClient, url+procedureOf(stream), protocol)
+					_, err := call(ctx, client, stream, connect.NewRequest(wrapperspb.String(tc.request)))
+					saw := "OK"
+					if err != nil {
+						saw = strings.ReplaceAll(connect.CodeOf(err).String(), "_", "")
+					}
+					want := []string{"correlation_id", "order-1", "operation", procedureOf(stream), "level", tc.level, "status", "", "stream", kind}
+					if tc.code != "" {
+						want = append(want, "grpc_status", tc.code)
+					}
+					if !strings.EqualFold(saw, cmp.Or(tc.code, "Internal")) {
+						t.Errorf("the client saw %v, want %s", err, tc.code)
+					}
+					for _, log := range []hoptest.Log{serverLog, clientLog} {
+						if got := log.Expect(t, want...)["error"]; !strings.Contains(got, tc.text) || (got == "") != (err == nil) {
+							t.Errorf("the client saw %v, and a record has the error %q", err, got)
+						}
+						log.ExpectNone(t)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestOtherRequestsAndAnOuterMiddleware(t *testing.T) {
+	log, p := logging()
+	fail := func(context.Context, *connect.Request[text]) (*text, error) { return nil, errors.New("no stock") }
+	mux := http.NewServeMux()
+	mux.Handle(procedureOf(false), handlerOf(false, fail))
+	mux.Handle(procedureOf(true), handlerOf(true, fail))
+	mux.HandleFunc("POST /orders/{id}", func(http.ResponseWriter, *http.Request) {})
+	url, client := serve(t, httpmw.Handler(connectmw.Handler(mux, connectmw.WithPropagator(p)), httpmw.WithPropagator(p)), nil, t.Context())
+	for path, want := range map[string][]string{
+		"/orders/7":        {"operation", "POST /orders/{id}", "status", "200", "grpc_status", ""},
+		procedureOf(false): {"operation", procedureOf(false), "grpc_status", "Unknown", "error", "no stock"}, // as from curl
+	} {
+		response, err := client.Post(url+path, "application/json", strings.NewReader(`"7"`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		log.Expect(t, want...)
+	}
+	_, _ = call(t.Context(), connect.NewClient[text, text](client, url+procedureOf(true)), true, connect.NewRequest(new(text)))
+	log.Expect(t, "level", "ERROR", "grpc_status", "Unknown", "stream", "true")
+	log.ExpectNone(t)
+}
+
+// trickle hands on a response one byte at a time.
+type trickle struct{ http.RoundTripper }
+
+func (t trickle) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := t.RoundTripper.RoundTrip(r)
+	if err == nil {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{iotest.OneByteReader(response.Body), response.Body}
+	}
+	return response, err
+}
+
+func TestAnOddAnswerIsNeverTakenForSuccess(t *testing.T) {
+	for _, tc := range []struct {
+		status int
+		body   string
+		want   []string
+	}{
+		{200, "\x00\x00\x00\x00\x00\x02\x00\x00\x00\x02{}", []string{"grpc_status", "OK"}},
+		{200, "\x02\x00\x00\x00\x16" + `{"error":{"code":"?"}}`, []string{"grpc_status", "Unknown", "level", "ERROR"}},
+		{200, "\x00\x00\x00\x00\x00", []string{"grpc_status", "", "level", "ERROR", "error", "the response ended without a status"}},
+		{200, "\x02\xff\xff\xff\xff{", []string{"grpc_status", "", "level", "ERROR"}},
+		{200, "\x03\x00\x00\x00\x02{}", []string{"grpc_status", "", "level", "INFO"}},
+		{502, "<html>", []string{"grpc_status", "", "status", "502", "level", "ERROR"}},
+	} {
+		log, p := logging()
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/connect+proto")
+			w.WriteHeader(tc.status)
+			_, _ = io.WriteString(w, tc.body)
+		}))
+		httpClient := &http.Client{Transport: connectmw.Transport(trickle{server.Client().Transport}, connectmw.WithPropagator(p))}
+		client := connect.NewClient[text, text](httpClient, server.URL+procedureOf(true), connect.WithReadMaxBytes(1000))
+		ctx := correlationtest.Context(t, "order-1")
+		_, _ = call(ctx, client, true, connect.NewRequest(new(text)))
+		log.Expect(t, tc.want...)
+
+		server.Close()
+		_, _ = call(ctx, client, true, connect.NewRequest(new(text)))
+		log.Expect(t, "grpc_status", "Unavailable", "level", "ERROR")
+	}
+}
