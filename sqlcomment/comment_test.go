@@ -115,11 +115,12 @@ func TestEveryValidIDIsInert(t *testing.T) {
 	}
 	for _, a := range alphabet {
 		for _, b := range alphabet {
-			checkInert(t, string([]byte{a, b}))
+			checkInert(t, string([]byte{a, b, 'x'})) // or -- would be a placeholder, and no ID
+			checkInert(t, string([]byte{'x', a, b}))
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for length := 1; length <= idtext.MaxLen; length++ {
+	for length := 8; length <= idtext.MaxLen; length++ {
 		id := make([]byte, length)
 		for i := range id {
 			id[i] = alphabet[random.IntN(len(alphabet))]
@@ -130,11 +131,11 @@ func TestEveryValidIDIsInert(t *testing.T) {
 
 func FuzzAdd(f *testing.F) {
 	f.Add("a/:b@c{d}", "SELECT ?;")
-	f.Add("--", "-- a\nSELECT 'b' /*c='d'*/")
+	f.Add("a--", "-- a\nSELECT 'b' /*c='d'*/")
 	f.Add("a", "SELECT 1 /*/")
 	f.Add("a", "SELECT 'b;' /* c */; -- d")
 	f.Fuzz(func(t *testing.T, id, query string) {
-		if idtext.Check(id) != nil {
+		if idtext.Check(id) != nil || idtext.IsPlaceholder(id) {
 			return
 		}
 		checkInert(t, id)
@@ -156,6 +157,14 @@ func TestAddAllocatesOnlyTheResult(t *testing.T) {
 	for ctx, want := range map[context.Context]float64{t.Context(): 0, correlation.Start(t.Context()): 1} {
 		if got := testing.AllocsPerRun(100, func() { sqlcomment.Add(ctx, "SELECT a FROM t WHERE id = $1;") }); got != want {
 			t.Errorf("%v allocations with the ID %q, want %v", got, correlation.FromContext(ctx), want)
+		}
+	}
+}
+
+func TestAPreparedStatementsNameIsLeftAlone(t *testing.T) {
+	for text, isName := range map[string]bool{"update user": true, "select order by user_id": true, "DELETE FROM carts": false, "select 1": false} {
+		if got := sqlcomment.Add(withID(t, "A"), text); (got == text) != isName {
+			t.Errorf("%q became %q", text, got)
 		}
 	}
 }

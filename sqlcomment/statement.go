@@ -3,6 +3,7 @@ package sqlcomment
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const blanks = " \t\r\n\f"
@@ -19,7 +20,21 @@ var verbs = []string{
 // isStatement reports whether text starts with a verb and goes on after it.
 func isStatement(text string) bool {
 	verb, rest := firstWord(text)
-	return rest != "" && isOneOf(verb, verbs...)
+	return rest != "" && isOneOf(verb, verbs...) && !isPhrase(verb, rest)
+}
+
+// isPhrase reports whether a verb is followed only by words, and not by the keyword
+// that it needs. That is the name of a pgx prepared statement, such as "update user".
+func isPhrase(verb, rest string) bool {
+	if !isOneOf(verb, "SELECT", "INSERT", "UPDATE", "DELETE") || strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '_' }) {
+		return false
+	}
+	for word := range strings.FieldsSeq(rest) {
+		if isOneOf(word, "FROM", "INTO") {
+			return false
+		}
+	}
+	return true
 }
 
 // isStored reports whether text has a statement whose source the server may
