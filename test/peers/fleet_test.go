@@ -2,6 +2,7 @@ package peers_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -57,7 +58,8 @@ func startFleet(t *testing.T) *fleet {
 	ledger := f.startLedger()
 	f.fraud = f.peer("fraud", servers.Uvicorn(t, "python", "fraud", "LEDGER_URL="+ledger, "TZ=UTC"))
 	f.mail = f.peer("mail", servers.Uvicorn(t, "python", "mail", "LEDGER_URL="+ledger, "TZ=UTC"))
-	f.kafka = servers.SharedKafka(t, "stock.requests", "stock.replies", "invoice.requests", "invoice.replies")
+	f.kafka = servers.SharedKafka(t, "stock.requests", "invoice.requests", "invoice.replies")
+	f.kafka.CreateTopic("stock.replies", 8)
 	f.billing = f.peer("billing", servers.SpringBoot(t, "spring", "Billing", "ledger.url="+ledger, "spring.kafka.bootstrap-servers="+f.kafka.Addr))
 	f.startStock()
 	f.front = f.startFront()
@@ -94,7 +96,8 @@ func (f *fleet) startLedger() string {
 }
 
 func (f *fleet) kafkaClient(consume string) (*kgo.Client, error) {
-	return kgo.NewClient(kgo.SeedBrokers(f.kafka.Brokers...), kgo.ConsumeTopics(consume), kgo.WithHooks(franzmw.Hook(franzmw.WithPropagator(f.ids))))
+	return kgo.NewClient(kgo.SeedBrokers(f.kafka.Brokers...), kgo.ConsumeTopics(consume),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.WithHooks(franzmw.Hook(franzmw.WithPropagator(f.ids))))
 }
 
 // startStock answers Spring's ReplyingKafkaTemplate.
@@ -110,13 +113,26 @@ func (f *fleet) startStock() {
 				order, token := string(request.Value), header(request, tokenHeader)
 				log(request.Context, "reserving", order)
 				f.tokens.Store(order, string(token))
-				client.Produce(request.Context, &kgo.Record{
-					Topic: string(header(request, replyTopicHeader)), Value: request.Value,
-					Headers: []kgo.RecordHeader{{Key: tokenHeader, Value: token}},
-				}, nil) // Spring reports a reply that does not come
+				_ = reply(client, request, request.Value) // Spring reports a reply that does not come
 			}
 		}
 	})
+}
+
+// docs/other-stacks.md gives this function to users.
+func reply(client *kgo.Client, request *kgo.Record, body []byte) error {
+	answer := &kgo.Record{Value: body}
+	for _, h := range request.Headers {
+		switch {
+		case h.Key == "kafka_replyTopic":
+			answer.Topic = string(h.Value)
+		case h.Key == "kafka_replyPartition" && len(h.Value) == 4:
+			answer.Partition = int32(binary.BigEndian.Uint32(h.Value))
+		case h.Key == "kafka_correlationId":
+			answer.Headers = append(answer.Headers, h)
+		}
+	}
+	return client.ProduceSync(request.Context, answer).FirstErr()
 }
 
 func (f *fleet) startFront() string {
@@ -127,8 +143,8 @@ func (f *fleet) startFront() string {
 		ctx, order := r.Context(), r.FormValue("order")
 		log(ctx, "received", order)
 		_, charge := get(ctx, f.ids, f.billing.URL+"/charge?order="+order)
-		reply, invoice := f.askInvoice(ctx, order)
-		log(reply, "invoiced", order)
+		replied, invoice := f.askInvoice(ctx, order)
+		log(replied, "invoiced", order)
 		_, score := get(ctx, forASGI, f.fraud.URL+"/score?order="+order)
 		log(ctx, "scored", order)
 		_, send := get(ctx, forDjango, f.mail.URL+"/send?order="+order)
@@ -154,9 +170,9 @@ func (f *fleet) askInvoice(ctx context.Context, order string) (context.Context, 
 	}}).FirstErr()
 	for err == nil {
 		fetches := client.PollFetches(ctx)
-		for reply := range fetches.RecordsAll() {
-			if string(header(reply, tokenHeader)) == token {
-				return reply.Context, nil
+		for answer := range fetches.RecordsAll() {
+			if string(header(answer, tokenHeader)) == token {
+				return answer.Context, nil
 			}
 		}
 		err = fetches.Err()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Apache Kafka and the libraries of the Java and Python peers in
+# Installs Apache Kafka, Envoy and the libraries of the Java and Python peers in
 # $CORRID_TOOLS/peers. Needs a JDK (17 or later), Maven and Python (3.11 or
 # later). A part that is there already, from the same list of versions, is kept.
 set -euo pipefail
@@ -41,3 +41,4 @@ ln -sfn "$(java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home
 install_part kafka pom.xml jars
 install_part spring pom.xml jars
 install_part python requirements.txt packages
+install_part envoy requirements.txt packages

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/foreign"
 )
 
 // A step is one record of a timeline. Its message is text, a space and the order.
@@ -89,6 +90,9 @@ func oneTimeline(t *testing.T, f *fleet) {
 	for n, id := range ids {
 		f.wantTimeline(t, id, fmt.Sprint("A-", n), want)
 	}
+	for _, peer := range []string{"billing", "fraud", "mail"} {
+		f.wantListed(t, peer, ids...)
+	}
 }
 
 // A Spring service that was told nothing of Correlation-Id logs the trace ID,
@@ -106,11 +110,12 @@ func springStartsTheRequest(t *testing.T, f *fleet) {
 	check(t, err)
 	log, err := os.ReadFile(f.logs + "/billing.log")
 	check(t, err)
-	traceID := regexp.MustCompile(`,([0-9a-f]{32}),.*charging C-1`).FindSubmatch(log)
+	traceID := regexp.MustCompile(`trace_id=([0-9a-f]{32}) .*charging C-1`).FindSubmatch(log)
 	if traceID == nil {
 		t.Fatal("Spring logged no trace ID")
 	}
 	f.wantTimeline(t, string(traceID[1]), "C-1", charge)
+	f.wantListed(t, "billing", string(traceID[1]))
 	stock, err := os.ReadFile(f.logs + "/stock.log")
 	check(t, err)
 	if want := fmt.Sprintf(`"reserving C-1","correlation_id":%q`, traceID[1]); !bytes.Contains(stock, []byte(want)) {
@@ -155,6 +160,22 @@ func (f *fleet) grep(t *testing.T, args ...string) []byte {
 	out, err := cmd.Output()
 	check(t, err)
 	return out
+}
+
+// wantListed checks that corrid list finds each request in one peer's log alone,
+// which shows that it can read the pattern that the manual recommends.
+func (f *fleet) wantListed(t *testing.T, peer string, ids ...string) {
+	t.Helper()
+	out, err := exec.Command(f.corrid, "list", "--json", f.logs+"/"+peer+".log").Output()
+	if err != nil {
+		t.Errorf("corrid list on %s: %v", peer, err)
+	}
+	for _, id := range ids {
+		if !bytes.Contains(out, []byte(`"`+id+`"`)) && !bytes.Contains(out, []byte(`"`+foreign.UUID(id)+`"`)) {
+			t.Errorf("corrid list did not find %s in %s's log:\n%s", id, peer, out)
+			return
+		}
+	}
 }
 
 func (f *fleet) wantTimeline(t *testing.T, id, order string, want []step) {

@@ -15,7 +15,7 @@ logging.config.dictConfig({
     "version": 1,
     "disable_existing_loggers": False,
     "filters": {"id": {"()": "asgi_correlation_id.CorrelationIdFilter", "default_value": "-"}},
-    "formatters": {"web": {"format": "%(levelname)s:\t%(asctime)s %(name)s:%(lineno)d [%(correlation_id)s] %(message)s"}},
+    "formatters": {"web": {"format": "%(levelname)s:\t%(asctime)s %(name)s:%(lineno)d [correlation_id=%(correlation_id)s] %(message)s"}},
     "handlers": {"web": {"class": "logging.StreamHandler", "filters": ["id"], "formatter": "web"}},
     "loggers": {
         "fraud": {"handlers": ["web"], "level": "INFO"},

@@ -20,7 +20,7 @@ settings.configure(
         "version": 1,
         "disable_existing_loggers": False,
         "filters": {"id": {"()": "django_guid.log_filters.CorrelationId"}},
-        "formatters": {"medium": {"format": "%(levelname)s %(asctime)s [%(correlation_id)s] %(name)s %(message)s"}},
+        "formatters": {"medium": {"format": "%(levelname)s %(asctime)s [correlation_id=%(correlation_id)s] %(name)s %(message)s"}},
         "handlers": {"console": {"class": "logging.StreamHandler", "filters": ["id"], "formatter": "medium"}},
         "loggers": {
             "mail": {"handlers": ["console"], "level": "INFO"},

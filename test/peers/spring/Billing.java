@@ -12,6 +12,7 @@ import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.requestreply.ReplyingKafkaTemplate;
+import org.springframework.kafka.support.TopicPartitionOffset;
 import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -33,7 +34,8 @@ public class Billing {
     ReplyingKafkaTemplate<String, String, String> template(
             ProducerFactory<String, String> producers,
             ConcurrentKafkaListenerContainerFactory<String, String> containers) {
-        var replies = containers.createContainer("stock.replies");
+        // With one partition assigned, a request has kafka_replyPartition.
+        var replies = containers.createContainer(new TopicPartitionOffset("stock.replies", 2, 0L));
         replies.getContainerProperties().setGroupId("billing-replies");
         var template = new ReplyingKafkaTemplate<>(producers, replies);
         template.setDefaultReplyTimeout(PATIENCE);
