@@ -12,12 +12,16 @@ import (
 
 	"github.com/rabbitmq/amqp091-go"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/amqp"
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	if len(os.Args) != 2 {
 		log.Fatal("usage: amqp amqp://user:password@host:5672/")
 	}
@@ -27,8 +31,6 @@ func main() {
 }
 
 func run(url string) error {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
-
 	if _, err := amqp091.ParseURI(url); err != nil { // err may quote the password
 		return errors.New("the URL is not like amqp://user:password@host:5672/")
 	}
@@ -51,7 +53,7 @@ func run(url string) error {
 	if err := channel.PublishWithContext(ctx, "", queue.Name, false, false, msg); err != nil {
 		return err
 	}
-	logger.InfoContext(ctx, "published")
+	slog.InfoContext(ctx, "published")
 
 	deliveries, err := channel.Consume(queue.Name, "", false, false, false, false, nil)
 	if err != nil {
@@ -61,6 +63,8 @@ func run(url string) error {
 	if !open {
 		return amqp091.ErrClosed
 	}
-	logger.InfoContext(amqp.Extract(context.Background(), d), "consumed", "item", string(d.Body))
-	return d.Ack(false)
+	return correlation.Run(amqp.Extract(context.Background(), d), "orders", func(ctx context.Context) error {
+		slog.InfoContext(ctx, "consumed", "item", string(d.Body))
+		return d.Ack(false)
+	})
 }

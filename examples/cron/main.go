@@ -9,25 +9,29 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
 
 	// The child is this program again. A shell script would read $CORRELATION_ID.
 	if len(os.Args) > 1 {
-		logger.InfoContext(correlation.StartFromEnv(context.Background()), "child ran", "task", os.Args[1])
+		slog.InfoContext(correlation.StartFromEnv(context.Background()), "child ran", "task", os.Args[1])
 		return
 	}
 
 	schedule := time.Tick(100 * time.Millisecond)
 	for range 2 {
 		<-schedule
-		ctx := correlation.Start(context.Background())
-		logger.InfoContext(ctx, "run started")
-		if err := runChild(ctx, "backup"); err != nil {
+		err := correlation.Run(context.Background(), "backup", func(ctx context.Context) error {
+			slog.InfoContext(ctx, "run started")
+			return runChild(ctx, "backup")
+		})
+		if err != nil {
 			log.Fatal(err)
 		}
 	}

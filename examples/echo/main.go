@@ -11,17 +11,19 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/echomw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
 
 	e := echo.New()
 	e.Use(echomw.Middleware())
 	e.GET("/users/:name", func(c echo.Context) error {
-		logger.WarnContext(c.Request().Context(), "no such user", "name", c.Param("name"))
+		slog.WarnContext(c.Request().Context(), "no such user", "name", c.Param("name"))
 		return echo.ErrNotFound
 	})
 	server := httptest.NewServer(e)

@@ -10,25 +10,29 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/kafka/franzmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	// A broker in this process stands in for your cluster.
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "orders"))
 	if err != nil {
 		log.Fatal(err)
 	}
-	err = run(cluster.ListenAddrs(), slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil))))
+	err = run(cluster.ListenAddrs())
 	cluster.Close()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(brokers []string, logger *slog.Logger) error {
+func run(brokers []string) error {
 	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.ConsumeTopics("orders"), kgo.WithHooks(franzmw.Hook()))
 	if err != nil {
 		return err
@@ -41,7 +45,6 @@ func run(brokers []string, logger *slog.Logger) error {
 		if err := client.ProduceSync(ctx, &kgo.Record{Topic: "orders", Value: []byte(item)}).FirstErr(); err != nil {
 			return err
 		}
-		logger.InfoContext(ctx, "produced", "item", item)
 	}
 
 	for left := len(items); left > 0; {
@@ -51,7 +54,12 @@ func run(brokers []string, logger *slog.Logger) error {
 		}
 		for record := range fetches.RecordsAll() {
 			// A batch mixes requests, so each record has a context of its own.
-			logger.InfoContext(record.Context, "consumed", "item", string(record.Value))
+			if err := correlation.Run(record.Context, record.Topic, func(ctx context.Context) error {
+				slog.InfoContext(ctx, "consumed", "item", string(record.Value))
+				return nil
+			}); err != nil {
+				return err
+			}
 			left--
 		}
 	}

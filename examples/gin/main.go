@@ -12,29 +12,32 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/ginmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	var background sync.WaitGroup
 	defer background.Wait()
 
 	gin.SetMode(gin.ReleaseMode)
 	engine := gin.New()
-	engine.Use(ginmw.Middleware(), gin.Recovery())
+	engine.Use(gin.Recovery(), ginmw.Middleware())
 	engine.POST("/signup", func(c *gin.Context) {
-		logger.InfoContext(c, "signed up")
+		slog.InfoContext(c, "signed up")
 		ctx := correlation.Detach(c) // Gin reuses c for a later request
-		background.Go(func() { logger.InfoContext(ctx, "welcome mail sent") })
+		background.Go(func() { slog.InfoContext(ctx, "welcome mail sent") })
 		c.Status(http.StatusCreated)
 	})
 	server := httptest.NewServer(engine)
 	defer server.Close()
 
-	response, err := http.Post(server.URL+"/signup", "", nil)
+	response, err := server.Client().Post(server.URL+"/signup", "", nil)
 	if err != nil {
 		log.Panic(err)
 	}

@@ -3,7 +3,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log"
 	"log/slog"
 	"net"
@@ -14,51 +16,48 @@ import (
 	pb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/grpcmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 // service stands for yours. It is the health service, whose generated code comes with gRPC.
 type service struct {
 	pb.UnimplementedHealthServer
-	logger *slog.Logger
 }
 
-func (s service) Check(ctx context.Context, _ *pb.HealthCheckRequest) (*pb.HealthCheckResponse, error) {
-	s.logger.InfoContext(ctx, "unary call")
+func (service) Check(ctx context.Context, _ *pb.HealthCheckRequest) (*pb.HealthCheckResponse, error) {
+	slog.InfoContext(ctx, "unary call")
 	return &pb.HealthCheckResponse{}, nil
 }
 
-func (s service) Watch(_ *pb.HealthCheckRequest, stream pb.Health_WatchServer) error {
-	s.logger.InfoContext(stream.Context(), "streaming call")
+func (service) Watch(_ *pb.HealthCheckRequest, stream pb.Health_WatchServer) error {
+	slog.InfoContext(stream.Context(), "streaming call")
 	return stream.Send(&pb.HealthCheckResponse{})
 }
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
 func run() error {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
-
-	server := grpc.NewServer(
-		grpc.ChainUnaryInterceptor(grpcmw.UnaryServerInterceptor()),
-		grpc.ChainStreamInterceptor(grpcmw.StreamServerInterceptor()))
-	pb.RegisterHealthServer(server, service{logger: logger})
+	server := grpc.NewServer(grpcmw.ServerOptions()...)
+	pb.RegisterHealthServer(server, service{})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	go func() { _ = server.Serve(listener) }()
-	defer server.Stop()
+	defer server.GracefulStop()
 
 	conn, err := grpc.NewClient(listener.Addr().String(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithChainUnaryInterceptor(grpcmw.UnaryClientInterceptor()),
-		grpc.WithChainStreamInterceptor(grpcmw.StreamClientInterceptor()))
+		append(grpcmw.DialOptions(), grpc.WithTransportCredentials(insecure.NewCredentials()))...)
 	if err != nil {
 		return err
 	}
@@ -66,7 +65,7 @@ func run() error {
 	client := pb.NewHealthClient(conn)
 
 	ctx := correlation.Start(context.Background())
-	logger.InfoContext(ctx, "calling")
+	slog.InfoContext(ctx, "calling")
 	var trailer metadata.MD
 	if _, err := client.Check(ctx, &pb.HealthCheckRequest{}, grpc.Trailer(&trailer)); err != nil {
 		return err
@@ -77,6 +76,11 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	_, err = stream.Recv()
-	return err
+	for err == nil {
+		_, err = stream.Recv()
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
 }

@@ -11,26 +11,30 @@ import (
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/kafka"
 	"github.com/corrid/corrid/kafka/kafkagomw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	// A broker in this process stands in for your cluster.
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "orders"))
 	if err != nil {
 		log.Fatal(err)
 	}
-	err = run(cluster.ListenAddrs(), slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil))))
+	err = run(cluster.ListenAddrs())
 	cluster.Close()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(brokers []string, logger *slog.Logger) error {
+func run(brokers []string) error {
 	writer := kafkagomw.NewWriter(&kafkago.Writer{
 		Addr: kafkago.TCP(brokers...), Topic: "orders", RequiredAcks: kafkago.RequireAll, BatchSize: 1,
 	})
@@ -39,7 +43,6 @@ func run(brokers []string, logger *slog.Logger) error {
 	if err := writer.WriteMessages(ctx, kafkago.Message{Value: []byte("kettle")}); err != nil {
 		return err
 	}
-	logger.InfoContext(ctx, "produced")
 
 	reader := kafkago.NewReader(kafkago.ReaderConfig{Brokers: brokers, Topic: "orders", MaxWait: time.Second})
 	defer reader.Close()
@@ -48,6 +51,8 @@ func run(brokers []string, logger *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	logger.InfoContext(kafka.Extract(polling, msg.Headers), "consumed", "item", string(msg.Value))
-	return nil
+	return correlation.Run(kafka.Extract(polling, msg.Headers), msg.Topic, func(ctx context.Context) error {
+		slog.InfoContext(ctx, "consumed", "item", string(msg.Value))
+		return nil
+	})
 }

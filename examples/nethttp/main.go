@@ -9,24 +9,25 @@ import (
 	"net/http/httptest"
 	"os"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/httpmw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
-	client := &http.Client{Transport: httpmw.Transport(nil)}
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
 
 	back := httptest.NewServer(httpmw.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		logger.InfoContext(r.Context(), "back called")
+		slog.InfoContext(r.Context(), "back called")
 	})))
 	defer back.Close()
 
 	front := httptest.NewServer(httpmw.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		logger.InfoContext(r.Context(), "front called")
-		// The transport finds the ID in the request's context.
+		slog.InfoContext(r.Context(), "front called")
+		// Setup has made the default client send the ID in the request's context.
 		request, _ := http.NewRequestWithContext(r.Context(), http.MethodGet, back.URL, nil)
-		response, err := client.Do(request)
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return
@@ -36,7 +37,7 @@ func main() {
 	defer front.Close()
 
 	// This caller sends no ID, so the front service mints one.
-	response, err := http.Get(front.URL)
+	response, err := front.Client().Get(front.URL)
 	if err != nil {
 		log.Panic(err)
 	}

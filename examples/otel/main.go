@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"log/slog"
 	"os"
 
@@ -13,13 +14,15 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/logctx"
 	"github.com/corrid/corrid/otelbridge"
 )
 
 func main() {
-	logger := slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
 
 	exporter := tracetest.NewInMemoryExporter() // stands in for yours
 	otel.SetTracerProvider(sdktrace.NewTracerProvider(
@@ -33,12 +36,12 @@ func main() {
 	// The two calls to the propagator are what an instrumented client and server make.
 	headers := propagation.MapCarrier{}
 	ctx, sending := tracer.Start(correlation.Start(context.Background()), "send")
-	logger.InfoContext(ctx, "sent")
+	slog.InfoContext(ctx, "sent")
 	otel.GetTextMapPropagator().Inject(ctx, headers)
 	sending.End()
 
 	ctx, receiving := tracer.Start(otel.GetTextMapPropagator().Extract(context.Background(), headers), "receive")
-	logger.InfoContext(ctx, "received")
+	slog.InfoContext(ctx, "received")
 	receiving.End()
 
 	for _, span := range exporter.GetSpans() {

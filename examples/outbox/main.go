@@ -12,25 +12,24 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/kafka/franzmw"
 	"github.com/corrid/corrid/logctx"
 )
 
 type service struct {
-	ids    *correlation.Propagator
-	db     store
-	kafka  *kgo.Client
-	logger *slog.Logger
+	db    store
+	kafka *kgo.Client
 }
 
 func (s service) placeOrder(ctx context.Context, number string) error {
 	event := outboxRow{Order: number, Payload: number + " placed", Headers: correlation.MapCarrier{}}
-	s.ids.Inject(ctx, event.Headers)
+	correlation.Default().Inject(ctx, event.Headers)
 	if err := s.db.commit(number, event); err != nil {
 		return err
 	}
-	s.logger.InfoContext(ctx, "stored", "order", number)
+	slog.InfoContext(ctx, "stored", "order", number)
 	return nil
 }
 
@@ -47,7 +46,7 @@ func (s service) relay(ctx context.Context) error {
 		for key, value := range row.Headers {
 			record.Headers = append(record.Headers, kgo.RecordHeader{Key: key, Value: []byte(value)})
 		}
-		origin, _ := s.ids.Extract(ctx, row.Headers)
+		origin, _ := correlation.Default().Extract(ctx, row.Headers)
 		batch, origins = append(batch, record), append(origins, origin)
 	}
 	// The hook gives the ID in ctx only to a record that has none.
@@ -55,11 +54,15 @@ func (s service) relay(ctx context.Context) error {
 		return err
 	}
 	// A search for any of the orders' IDs finds this record.
-	s.logger.InfoContext(ctx, "relayed", logctx.Batch(origins...))
+	slog.InfoContext(ctx, "relayed", logctx.Batch(origins...))
 	return s.db.markSent(rows)
 }
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
@@ -76,26 +79,22 @@ func run() error {
 		return err
 	}
 	defer cluster.Close()
-	ids, err := correlation.New()
-	if err != nil {
-		return err
-	}
 	client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...),
 		kgo.DefaultProduceTopic("orders"), kgo.ConsumeTopics("orders"),
-		kgo.WithHooks(franzmw.Hook(franzmw.WithPropagator(ids))))
+		kgo.WithHooks(franzmw.Hook()))
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	s := service{ids, store{dir}, client, slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))}
+	s := service{store{dir}, client}
 
 	orders := []string{"A-1", "A-2"}
 	for _, number := range orders {
-		if err := s.placeOrder(ids.Start(context.Background()), number); err != nil {
+		if err := s.placeOrder(correlation.Start(context.Background()), number); err != nil {
 			return err
 		}
 	}
-	if err := s.relay(ids.Start(context.Background())); err != nil {
+	if err := correlation.Run(context.Background(), "relay", s.relay); err != nil {
 		return err
 	}
 
@@ -104,7 +103,7 @@ func run() error {
 		if err := fetches.Err(); err != nil {
 			return err
 		}
-		fetches.EachRecord(func(r *kgo.Record) { s.logger.InfoContext(r.Context, "consumed", "order", string(r.Key)) })
+		fetches.EachRecord(func(r *kgo.Record) { slog.InfoContext(r.Context, "consumed", "order", string(r.Key)) })
 	}
 	return nil
 }

@@ -10,25 +10,29 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/kafka/saramamw"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
 	// A broker in this process stands in for your cluster.
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "orders"))
 	if err != nil {
 		log.Fatal(err)
 	}
-	err = run(cluster.ListenAddrs(), slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil))))
+	err = run(cluster.ListenAddrs())
 	cluster.Close()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(brokers []string, logger *slog.Logger) error {
+func run(brokers []string) error {
 	config := sarama.NewConfig()
 	config.Producer.Return.Successes = true
 	if err := saramamw.Check(config); err != nil { // a Version before 0.11 has no headers
@@ -46,7 +50,7 @@ func run(brokers []string, logger *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	logger.InfoContext(ctx, "produced")
+	slog.InfoContext(ctx, "produced")
 
 	consumer, err := sarama.NewConsumer(brokers, config)
 	if err != nil {
@@ -59,6 +63,8 @@ func run(brokers []string, logger *slog.Logger) error {
 	}
 	defer claim.Close()
 	received := <-claim.Messages()
-	logger.InfoContext(saramamw.Extract(context.Background(), received), "consumed", "item", string(received.Value))
-	return nil
+	return correlation.Run(saramamw.Extract(context.Background(), received), received.Topic, func(ctx context.Context) error {
+		slog.InfoContext(ctx, "consumed", "item", string(received.Value))
+		return nil
+	})
 }

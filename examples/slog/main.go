@@ -3,15 +3,19 @@ package main
 
 import (
 	"context"
+	"log"
 	"log/slog"
 	"os"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	slog.SetDefault(slog.New(logctx.NewHandler(slog.NewJSONHandler(os.Stdout, nil))))
+	if err := corrid.Setup(slog.NewJSONHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := correlation.Start(context.Background()) // in a service, the request's context
 	ctx = correlation.WithFields(ctx, slog.String("order", "A-1"))

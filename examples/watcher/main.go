@@ -11,17 +11,21 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
-	"github.com/corrid/corrid/logctx"
 )
 
 func main() {
-	if err := run(slog.New(logctx.NewHandler(slog.NewTextHandler(os.Stdout, nil)))); err != nil {
+	if err := corrid.Setup(slog.NewTextHandler(os.Stdout, nil)); err != nil {
+		log.Fatal(err)
+	}
+
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(logger *slog.Logger) error {
+func run() error {
 	inbox, err := os.MkdirTemp("", "inbox")
 	if err != nil {
 		return err
@@ -55,7 +59,12 @@ func run(logger *slog.Logger) error {
 		case event := <-watcher.Events:
 			if event.Has(fsnotify.Create) && filepath.Ext(event.Name) == ".csv" {
 				ctx := correlation.StartFromFileName(context.Background(), event.Name)
-				logger.InfoContext(ctx, "imported", "file", filepath.Base(event.Name))
+				if err := correlation.Run(ctx, "import", func(ctx context.Context) error {
+					slog.InfoContext(ctx, "imported", "file", filepath.Base(event.Name))
+					return nil
+				}); err != nil {
+					return err
+				}
 				left--
 			}
 		}

@@ -3,12 +3,14 @@ package main
 
 import (
 	"context"
+	"log"
 	"log/slog"
 	"os"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/logctx/zapctx"
 )
@@ -16,6 +18,9 @@ import (
 func main() {
 	core := zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), os.Stdout, zap.InfoLevel)
 	base := zap.New(zapctx.NewCore(core))
+	if err := corrid.Setup(nil, zapctx.WithHopLog(base)); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := correlation.Start(context.Background()) // in a service, the request's context
 	ctx = correlation.WithFields(ctx, slog.String("order", "A-1"))

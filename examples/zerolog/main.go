@@ -3,12 +3,14 @@ package main
 
 import (
 	"context"
+	"log"
 	"log/slog"
 	"os"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/logctx/zerologctx"
 )
@@ -16,6 +18,9 @@ import (
 func main() {
 	zerolog.TimeFieldFormat = time.RFC3339Nano // whole seconds cannot order a timeline
 	logger := zerolog.New(os.Stdout).With().Timestamp().Logger().Hook(zerologctx.Hook())
+	if err := corrid.Setup(nil, zerologctx.WithHopLog(logger)); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := correlation.Start(context.Background()) // in a service, the request's context
 	ctx = correlation.WithFields(ctx, slog.String("order", "A-1"))

@@ -22,33 +22,47 @@ const exampleDir = "../../examples"
 // exampleOutputs holds each example's lines, as exampleLines spells them.
 var exampleOutputs = map[string]string{
 	"nethttp": `
+		level=INFO msg="request served" hop_kind=server operation="GET /" status=200 correlation_id=ID1
+		level=INFO msg="request served" hop_kind=server operation="GET /" status=200 correlation_id=ID1
+		level=INFO msg="call made" hop_kind=client operation="GET /" status=200 correlation_id=ID1
 		level=INFO msg="front called" correlation_id=ID1
 		level=INFO msg="back called" correlation_id=ID1
 		response has Correlation-Id: ID1`,
 	"gin": `
+		level=INFO msg="request served" hop_kind=server operation="POST /signup" status=201 correlation_id=ID1
 		level=INFO msg="signed up" correlation_id=ID1
 		level=INFO msg="welcome mail sent" correlation_id=ID1
 		response has Correlation-Id: ID1`,
 	"echo": `
+		level=INFO msg="request served" hop_kind=server operation="GET /users/:name" status=404 error="code=404, message=Not Found" correlation_id=ticket-42
 		level=WARN msg="no such user" name=nobody correlation_id=ticket-42
 		404 Not Found has Correlation-Id: ticket-42`,
 	"grpc": `
+		level=INFO msg="request served" hop_kind=server operation=/grpc.health.v1.Health/Check grpc_status=OK correlation_id=ID1
+		level=INFO msg="request served" hop_kind=server operation=/grpc.health.v1.Health/Watch grpc_status=OK stream=true correlation_id=ID1
+		level=INFO msg="call made" hop_kind=client operation=/grpc.health.v1.Health/Check grpc_status=OK correlation_id=ID1
+		level=INFO msg="call made" hop_kind=client operation=/grpc.health.v1.Health/Watch grpc_status=OK stream=true correlation_id=ID1
 		level=INFO msg=calling correlation_id=ID1
 		level=INFO msg="unary call" correlation_id=ID1
 		trailer has correlation-id: [ID1]
 		level=INFO msg="streaming call" correlation_id=ID1`,
 	"franz-go": `
-		level=INFO msg=produced item=kettle correlation_id=ID1
-		level=INFO msg=produced item=teapot correlation_id=ID2
+		level=INFO msg="message published" hop_kind=producer operation=orders correlation_id=ID1
+		level=INFO msg="message published" hop_kind=producer operation=orders correlation_id=ID2
+		level=INFO msg="message handled" hop_kind=consumer operation=orders correlation_id=ID1
+		level=INFO msg="message handled" hop_kind=consumer operation=orders correlation_id=ID2
 		level=INFO msg=consumed item=kettle correlation_id=ID1
 		level=INFO msg=consumed item=teapot correlation_id=ID2`,
 	"kafka-go": `
-		level=INFO msg=produced correlation_id=ID1
+		level=INFO msg="message published" hop_kind=producer operation=orders correlation_id=ID1
+		level=INFO msg="message handled" hop_kind=consumer operation=orders correlation_id=ID1
 		level=INFO msg=consumed item=kettle correlation_id=ID1`,
 	"sarama": `
+		level=INFO msg="message handled" hop_kind=consumer operation=orders correlation_id=ID1
 		level=INFO msg=produced correlation_id=ID1
 		level=INFO msg=consumed item=kettle correlation_id=ID1`,
 	"amqp": `
+		level=INFO msg="message handled" hop_kind=consumer operation=orders correlation_id=ID1
 		level=INFO msg=published correlation_id=ID1
 		level=INFO msg=consumed item=kettle correlation_id=ID1`,
 	"slog": `
@@ -69,14 +83,21 @@ var exampleOutputs = map[string]string{
 		span send trace_id=HEX1 correlation_id=ID1
 		span receive trace_id=HEX1 correlation_id=ID1`,
 	"watcher": `
+		level=INFO msg="job done" hop_kind=job operation=import correlation_id=batch/2041
+		level=INFO msg="job done" hop_kind=job operation=import correlation_id=ID1
 		level=INFO msg=imported file="prices.cid=batch~2F2041.csv" correlation_id=batch/2041
 		level=INFO msg=imported file=stock.csv correlation_id=ID1`,
 	"cron": `
+		level=INFO msg="job done" hop_kind=job operation=backup correlation_id=ID1
+		level=INFO msg="job done" hop_kind=job operation=backup correlation_id=ID2
 		level=INFO msg="run started" correlation_id=ID1
 		level=INFO msg="child ran" task=backup correlation_id=ID1
 		level=INFO msg="run started" correlation_id=ID2
 		level=INFO msg="child ran" task=backup correlation_id=ID2`,
 	"outbox": `
+		level=INFO msg="message published" hop_kind=producer operation=orders correlation_id=ID1
+		level=INFO msg="message published" hop_kind=producer operation=orders correlation_id=ID2
+		level=INFO msg="job done" hop_kind=job operation=relay correlation_id=ID3
 		level=INFO msg=stored order=A-1 correlation_id=ID1
 		level=INFO msg=stored order=A-2 correlation_id=ID2
 		level=INFO msg=relayed correlation_ids="[ID1 ID2]" correlation_id=ID3
@@ -85,11 +106,11 @@ var exampleOutputs = map[string]string{
 }
 
 var (
-	exampleTime = regexp.MustCompile(`time=\S+ |"(time|ts)":[^,]+,`)
+	exampleTime = regexp.MustCompile(`time=\S+ |"(time|ts|hop_id)":[^,]+,| (hop_id|causation_id|duration_ms|peer|response_bytes)=\S+`)
 	exampleULID = regexp.MustCompile(`\b[0-9A-Z]{26}\b`)
 )
 
-// exampleLines sorts the lines of text and drops their times. The first ULID
+// exampleLines sorts the lines of text and drops what differs in each run. The first ULID
 // becomes ID1, or HEX1 where its bits are in hex, the second ID2, and so on.
 func exampleLines(text string) []string {
 	text = exampleTime.ReplaceAllString(strings.TrimSpace(text), "")

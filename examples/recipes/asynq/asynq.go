@@ -10,18 +10,18 @@ import (
 )
 
 // NewTask is asynq.NewTask with the ID in ctx.
-func NewTask(ctx context.Context, p *correlation.Propagator, kind string, payload []byte, opts ...asynq.Option) *asynq.Task {
+func NewTask(ctx context.Context, kind string, payload []byte, opts ...asynq.Option) *asynq.Task {
 	headers := correlation.MapCarrier{}
-	p.Inject(ctx, headers)
+	correlation.Default().Inject(ctx, headers)
 	return asynq.NewTaskWithHeaders(kind, payload, headers, opts...)
 }
 
 // Middleware gives each task its own context. Add it first with ServeMux.Use.
-func Middleware(p *correlation.Propagator) asynq.MiddlewareFunc {
+func Middleware() asynq.MiddlewareFunc {
 	return func(next asynq.Handler) asynq.Handler {
 		return asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
-			ctx, _ = p.Extract(ctx, correlation.MapCarrier(task.Headers()))
-			return p.Run(ctx, task.Type(), func(ctx context.Context) error { return next.ProcessTask(ctx, task) })
+			ctx, _ = correlation.Default().Extract(ctx, correlation.MapCarrier(task.Headers()))
+			return correlation.Run(ctx, task.Type(), func(ctx context.Context) error { return next.ProcessTask(ctx, task) })
 		})
 	}
 }

@@ -15,10 +15,10 @@ import (
 
 func TestTasksKeepTheirIDsThroughRedis(t *testing.T) {
 	redis := asynq.RedisClientOpt{Addr: servers.Redis(t).Addr, DialTimeout: time.Minute, ReadTimeout: time.Minute}
-	p, log := recipetest.Propagator(t)
+	log := recipetest.Setup(t)
 	seen := make(chan string, 8)
 	mux := asynq.NewServeMux()
-	mux.Use(Middleware(p))
+	mux.Use(Middleware())
 	mux.HandleFunc("email", func(ctx context.Context, task *asynq.Task) error {
 		seen <- correlation.FromContext(ctx)
 		switch retries, _ := asynq.GetRetryCount(ctx); {
@@ -41,7 +41,7 @@ func TestTasksKeepTheirIDsThroughRedis(t *testing.T) {
 	client := asynq.NewClient(redis)
 	defer client.Close()
 
-	_, err := client.Enqueue(NewTask(recipetest.WithID(t, "A"), p, "email", []byte("fails twice")))
+	_, err := client.Enqueue(NewTask(recipetest.WithID(t, "A"), "email", []byte("fails twice")))
 	recipetest.Check(t, err)
 	for _, want := range []recipetest.Record{{Level: "ERROR", Error: "no mail server"}, {Level: "ERROR", Panic: "no template"}, {Level: "INFO"}} {
 		want.ID, want.Kind, want.Operation = "A", "consumer", "email"

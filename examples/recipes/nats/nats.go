@@ -12,26 +12,26 @@ import (
 )
 
 // Inject returns a copy of msg with the ID in ctx, for PublishMsg or RequestMsg.
-func Inject(ctx context.Context, p *correlation.Propagator, msg *nats.Msg) *nats.Msg {
+func Inject(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	header := nats.Header{}
 	maps.Copy(header, msg.Header)
-	p.Inject(ctx, correlation.HeaderCarrier(header))
+	correlation.Default().Inject(ctx, correlation.HeaderCarrier(header))
 	return &nats.Msg{Subject: msg.Subject, Reply: msg.Reply, Header: header, Data: msg.Data}
 }
 
 // Handler returns a handler for Subscribe that gives each message its own context.
-func Handler(ctx context.Context, p *correlation.Propagator, handle func(context.Context, *nats.Msg) error) nats.MsgHandler {
+func Handler(ctx context.Context, handle func(context.Context, *nats.Msg) error) nats.MsgHandler {
 	return func(msg *nats.Msg) {
-		ctx, _ := p.Extract(ctx, correlation.HeaderCarrier(msg.Header))
+		ctx, _ := correlation.Default().Extract(ctx, correlation.HeaderCarrier(msg.Header))
 		// Core NATS has no use for the error. It is in the hop record.
-		_ = p.Run(ctx, msg.Sub.Subject, func(ctx context.Context) error { return handle(ctx, msg) })
+		_ = correlation.Run(ctx, msg.Sub.Subject, func(ctx context.Context) error { return handle(ctx, msg) })
 	}
 }
 
 // StreamHandler is Handler for a JetStream consumer. handle acknowledges the message.
-func StreamHandler(ctx context.Context, p *correlation.Propagator, handle func(context.Context, jetstream.Msg) error) jetstream.MessageHandler {
+func StreamHandler(ctx context.Context, handle func(context.Context, jetstream.Msg) error) jetstream.MessageHandler {
 	return func(msg jetstream.Msg) {
-		ctx, _ := p.Extract(ctx, correlation.HeaderCarrier(msg.Headers()))
-		_ = p.Run(ctx, msg.Subject(), func(ctx context.Context) error { return handle(ctx, msg) })
+		ctx, _ := correlation.Default().Extract(ctx, correlation.HeaderCarrier(msg.Headers()))
+		_ = correlation.Run(ctx, msg.Subject(), func(ctx context.Context) error { return handle(ctx, msg) })
 	}
 }

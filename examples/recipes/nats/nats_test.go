@@ -36,14 +36,15 @@ func TestConformance(t *testing.T) {
 	conn := connect(t)
 	correlationtest.TestTransport(t, correlationtest.Transport{
 		Open: func(t *testing.T, p *correlation.Propagator, base func(context.Context) context.Context) correlationtest.Link {
+			recipetest.Use(t, p)
 			subject, arrivals := nats.NewInbox(), recipetest.NewArrivals()
-			_, err := conn.Subscribe(subject, Handler(base(t.Context()), p, func(ctx context.Context, msg *nats.Msg) error {
+			_, err := conn.Subscribe(subject, Handler(base(t.Context()), func(ctx context.Context, msg *nats.Msg) error {
 				arrivals <- correlationtest.Arrival{Context: ctx, Body: string(msg.Data), Headers: correlationtest.HeadersFrom(msg.Header)}
 				return nil
 			}))
 			recipetest.Check(t, err)
 			return recipetest.Link(t, arrivals, correlationtest.Headers.Map, func(ctx context.Context, own map[string][]string, body string) ([]string, error) {
-				return nil, conn.PublishMsg(Inject(ctx, p, &nats.Msg{Subject: subject, Header: own, Data: []byte(body)}))
+				return nil, conn.PublishMsg(Inject(ctx, &nats.Msg{Subject: subject, Header: own, Data: []byte(body)}))
 			})
 		},
 		Refuses: func(value string) bool { return strings.ContainsAny(value, "\r\n") },
@@ -52,27 +53,27 @@ func TestConformance(t *testing.T) {
 
 func TestHopRecord(t *testing.T) {
 	conn := connect(t)
-	p, log := recipetest.Propagator(t)
-	_, err := conn.Subscribe("orders.*", Handler(t.Context(), p, func(context.Context, *nats.Msg) error { return errors.New("sold out") }))
+	log := recipetest.Setup(t)
+	_, err := conn.Subscribe("orders.*", Handler(t.Context(), func(context.Context, *nats.Msg) error { return errors.New("sold out") }))
 	recipetest.Check(t, err)
-	recipetest.Check(t, conn.PublishMsg(Inject(recipetest.WithID(t, "A"), p, &nats.Msg{Subject: "orders.7"})))
+	recipetest.Check(t, conn.PublishMsg(Inject(recipetest.WithID(t, "A"), &nats.Msg{Subject: "orders.7"})))
 	recipetest.Equal(t, "the record", recipetest.Next(t, log),
 		recipetest.Record{ID: "A", Kind: "consumer", Operation: "orders.*", Level: "ERROR", Error: "sold out"})
 }
 
 func TestRedeliveryKeepsTheID(t *testing.T) {
-	p, log := recipetest.Propagator(t)
+	log := recipetest.Setup(t)
 	js, err := jetstream.New(connect(t), jetstream.WithDefaultTimeout(time.Minute))
 	recipetest.Check(t, err)
 	stream, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "orders", Storage: jetstream.MemoryStorage})
 	recipetest.Check(t, err)
 	consumer, err := stream.CreateConsumer(t.Context(), jetstream.ConsumerConfig{MaxDeliver: 2})
 	recipetest.Check(t, err)
-	consuming, err := consumer.Consume(StreamHandler(t.Context(), p, func(_ context.Context, msg jetstream.Msg) error { return msg.Nak() }))
+	consuming, err := consumer.Consume(StreamHandler(t.Context(), func(_ context.Context, msg jetstream.Msg) error { return msg.Nak() }))
 	recipetest.Check(t, err)
 	defer consuming.Stop()
 
-	_, err = js.PublishMsg(t.Context(), Inject(recipetest.WithID(t, "A"), p, &nats.Msg{Subject: "orders"}))
+	_, err = js.PublishMsg(t.Context(), Inject(recipetest.WithID(t, "A"), &nats.Msg{Subject: "orders"}))
 	recipetest.Check(t, err)
 	for range 2 {
 		recipetest.Equal(t, "the record", recipetest.Next(t, log), recipetest.Record{ID: "A", Kind: "consumer", Operation: "orders", Level: "INFO"})

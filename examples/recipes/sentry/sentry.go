@@ -21,9 +21,9 @@ func WithHub(ctx context.Context) context.Context {
 }
 
 // Handler reports the panics of next to Sentry, and then to the hop record.
-func Handler(p *correlation.Propagator, next http.Handler) http.Handler {
+func Handler(next http.Handler) http.Handler {
 	reporting := sentryhttp.New(sentryhttp.Options{Repanic: true}).Handle(next)
 	return httpmw.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reporting.ServeHTTP(w, r.WithContext(WithHub(r.Context())))
-	}), httpmw.WithPropagator(p))
+	}))
 }

@@ -13,8 +13,8 @@ import (
 func TestEventsHaveTheirOwnRequestsID(t *testing.T) {
 	transport := new(sentry.MockTransport) // keeps events in the process
 	recipetest.Check(t, sentry.Init(sentry.ClientOptions{Dsn: "http://key@127.0.0.1/1", Transport: transport}))
-	p, log := recipetest.Propagator(t)
-	h := Handler(p, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	log := recipetest.Setup(t)
+	h := Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		sentry.GetHubFromContext(r.Context()).CaptureException(errors.New("no database"))
 		panic("no stock")
 	}))

@@ -14,18 +14,18 @@ import (
 )
 
 // Inject returns a copy of own with the ID in ctx, for a message's MessageAttributes.
-func Inject(ctx context.Context, p *correlation.Propagator, own Attributes) Attributes {
+func Inject(ctx context.Context, own Attributes) Attributes {
 	attributes := Attributes{}
 	maps.Copy(attributes, own)
-	p.Inject(ctx, attributes)
+	correlation.Default().Inject(ctx, attributes)
 	return attributes
 }
 
 // Handle calls handle in the message's own context. Receive the message with
 // MessageAttributeNames: []string{"All"}, or SQS leaves the attributes out.
-func Handle(ctx context.Context, p *correlation.Propagator, queue string, msg types.Message, handle func(context.Context) error) error {
-	ctx, _ = p.Extract(ctx, Attributes(msg.MessageAttributes))
-	return p.Run(ctx, queue, handle)
+func Handle(ctx context.Context, queue string, msg types.Message, handle func(context.Context) error) error {
+	ctx, _ = correlation.Default().Extract(ctx, Attributes(msg.MessageAttributes))
+	return correlation.Run(ctx, queue, handle)
 }
 
 // SQS refuses a message with more attributes than this.

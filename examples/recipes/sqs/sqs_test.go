@@ -27,6 +27,7 @@ func TestConformance(t *testing.T) {
 }
 
 func open(t *testing.T, p *correlation.Propagator, base func(context.Context) context.Context) correlationtest.Link {
+	recipetest.Use(t, p)
 	q := newQueue(t)
 	return correlationtest.Link{
 		Compose: func(headers correlationtest.Headers) correlationtest.Message {
@@ -36,7 +37,7 @@ func open(t *testing.T, p *correlation.Propagator, base func(context.Context) co
 			}
 			return correlationtest.Message{
 				Send: func(ctx context.Context, body string) ([]string, error) {
-					return nil, q.send(ctx, body, Inject(ctx, p, own))
+					return nil, q.send(ctx, body, Inject(ctx, own))
 				},
 				Snapshot: func() string { return fmt.Sprint(own) },
 			}
@@ -47,7 +48,7 @@ func open(t *testing.T, p *correlation.Propagator, base func(context.Context) co
 			for name, value := range msg.MessageAttributes {
 				a.Headers = append(a.Headers, correlationtest.Header{Name: name, Value: aws.ToString(value.StringValue)})
 			}
-			recipetest.Check(t, Handle(base(t.Context()), p, "orders", msg, func(ctx context.Context) error {
+			recipetest.Check(t, Handle(base(t.Context()), "orders", msg, func(ctx context.Context) error {
 				a.Context = ctx
 				return nil
 			}))
@@ -57,17 +58,17 @@ func open(t *testing.T, p *correlation.Propagator, base func(context.Context) co
 }
 
 func TestTheLimitOfTenAttributes(t *testing.T) {
-	p, log := recipetest.Propagator(t, correlation.WithCausality(), correlation.WithTraceParticipation(1), correlation.WithExtraHeaders("X-Request-Id"))
-	ctx, _ := p.Extract(t.Context(), correlation.MapCarrier{"Correlation-Id": "A"})
+	log := recipetest.Setup(t, correlation.WithCausality(), correlation.WithTraceParticipation(1), correlation.WithExtraHeaders("X-Request-Id"))
+	ctx, _ := correlation.Default().Extract(t.Context(), correlation.MapCarrier{"Correlation-Id": "A"})
 	q, own, failure := newQueue(t), Attributes{}, errors.New("sold out")
 	for len(own) < 10 {
 		own[fmt.Sprint("own", len(own))] = attribute("kept")
-		recipetest.Check(t, q.send(ctx, "order", Inject(ctx, p, own)))
+		recipetest.Check(t, q.send(ctx, "order", Inject(ctx, own)))
 		msg := q.receive(t)
 		for name := range own {
 			recipetest.Equal(t, name, Attributes(msg.MessageAttributes).Values(name), []string{"kept"})
 		}
-		recipetest.Equal(t, "the error", Handle(t.Context(), p, "orders", msg, func(context.Context) error { return failure }), failure)
+		recipetest.Equal(t, "the error", Handle(t.Context(), "orders", msg, func(context.Context) error { return failure }), failure)
 		got := recipetest.Next(t, log)
 		recipetest.Equal(t, fmt.Sprint("the ID arrived beside ", len(own)), got.ID == "A", len(own) < 10)
 		recipetest.Equal(t, "the record", got, recipetest.Record{ID: got.ID, Kind: "consumer", Operation: "orders", Level: "ERROR", Error: "sold out"})

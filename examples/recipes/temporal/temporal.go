@@ -18,20 +18,20 @@ import (
 )
 
 // Dial is client.Dial with IDs. Use it for starters and for workers.
-func Dial(ctx context.Context, p *correlation.Propagator, opts client.Options) (client.Client, error) {
-	opts.ContextPropagators = append(opts.ContextPropagators, propagator{p})
+func Dial(ctx context.Context, opts client.Options) (client.Client, error) {
+	opts.ContextPropagators = append(opts.ContextPropagators, propagator{})
 	return client.DialContext(ctx, opts)
 }
 
 // NewWorker is worker.New with a hop record for each attempt at an activity.
-func NewWorker(p *correlation.Propagator, c client.Client, taskQueue string, opts worker.Options) worker.Worker {
-	opts.Interceptors = append(opts.Interceptors, &hops{p: p})
+func NewWorker(c client.Client, taskQueue string, opts worker.Options) worker.Worker {
+	opts.Interceptors = append(opts.Interceptors, &hops{})
 	return worker.New(c, taskQueue, opts)
 }
 
 // Logger is workflow.GetLogger with the ID.
-func Logger(ctx workflow.Context, p *correlation.Propagator) log.Logger {
-	return log.With(workflow.GetLogger(ctx), "correlation_id", workflowHeaders(ctx, p)[p.IDHeader()])
+func Logger(ctx workflow.Context) log.Logger {
+	return log.With(workflow.GetLogger(ctx), "correlation_id", workflowHeaders(ctx)[correlation.Default().IDHeader()])
 }
 
 // field is the one Temporal header that holds all of corrid's, as JSON.
@@ -42,28 +42,28 @@ type headersKey struct{}
 // workflowHeaders returns the headers that the workflow was started with. A
 // workflow is replayed, so it must not mint an ID. If it was given none, as by a
 // schedule, its first run's ID serves.
-func workflowHeaders(ctx workflow.Context, p *correlation.Propagator) correlation.MapCarrier {
+func workflowHeaders(ctx workflow.Context) correlation.MapCarrier {
 	if headers, _ := ctx.Value(headersKey{}).(correlation.MapCarrier); len(headers) > 0 {
 		return headers
 	}
-	return correlation.MapCarrier{p.IDHeader(): workflow.GetInfo(ctx).FirstRunID}
+	return correlation.MapCarrier{correlation.Default().IDHeader(): workflow.GetInfo(ctx).FirstRunID}
 }
 
-type propagator struct{ p *correlation.Propagator }
+type propagator struct{}
 
-func (t propagator) Inject(ctx context.Context, w workflow.HeaderWriter) error {
+func (propagator) Inject(ctx context.Context, w workflow.HeaderWriter) error {
 	headers := correlation.MapCarrier{}
-	t.p.Inject(ctx, headers)
+	correlation.Default().Inject(ctx, headers)
 	return write(w, headers)
 }
 
-func (t propagator) Extract(ctx context.Context, r workflow.HeaderReader) (context.Context, error) {
-	ctx, _ = t.p.Extract(ctx, read(r))
+func (propagator) Extract(ctx context.Context, r workflow.HeaderReader) (context.Context, error) {
+	ctx, _ = correlation.Default().Extract(ctx, read(r))
 	return ctx, nil
 }
 
-func (t propagator) InjectFromWorkflow(ctx workflow.Context, w workflow.HeaderWriter) error {
-	return write(w, workflowHeaders(ctx, t.p))
+func (propagator) InjectFromWorkflow(ctx workflow.Context, w workflow.HeaderWriter) error {
+	return write(w, workflowHeaders(ctx))
 }
 
 func (propagator) ExtractToWorkflow(ctx workflow.Context, r workflow.HeaderReader) (workflow.Context, error) {
@@ -90,20 +90,18 @@ func read(r workflow.HeaderReader) (headers correlation.MapCarrier) {
 
 type hops struct {
 	interceptor.WorkerInterceptorBase
-	p *correlation.Propagator
 }
 
-func (h *hops) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
-	return &activityHop{interceptor.ActivityInboundInterceptorBase{Next: next}, h.p}
+func (*hops) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+	return &activityHop{interceptor.ActivityInboundInterceptorBase{Next: next}}
 }
 
 type activityHop struct {
 	interceptor.ActivityInboundInterceptorBase
-	p *correlation.Propagator
 }
 
 func (a *activityHop) ExecuteActivity(ctx context.Context, in *interceptor.ExecuteActivityInput) (result any, err error) {
-	_ = a.p.Run(ctx, activity.GetInfo(ctx).ActivityType.Name, func(ctx context.Context) error {
+	_ = correlation.Run(ctx, activity.GetInfo(ctx).ActivityType.Name, func(ctx context.Context) error {
 		if result, err = a.Next.ExecuteActivity(ctx, in); errors.Is(err, activity.ErrResultPending) {
 			return nil // it completes later, and has not failed
 		}

@@ -29,7 +29,7 @@ func charge(ctx context.Context) (string, error) {
 }
 
 func pay(ctx workflow.Context) (id string, err error) {
-	Logger(ctx, nil).Info("paying")
+	Logger(ctx).Info("paying")
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Millisecond},
 	})
@@ -60,15 +60,15 @@ func (o only) Handle(ctx context.Context, r slog.Record) error {
 }
 
 func TestTheIDReachesAChildWorkflowsActivity(t *testing.T) {
-	p, hopLog := recipetest.Propagator(t)
+	hopLog := recipetest.Setup(t)
 	var logged correlationtest.Recorder
-	c, err := Dial(t.Context(), p, client.Options{
+	c, err := Dial(t.Context(), client.Options{
 		HostPort: servers.Temporal(t).Addr,
 		Logger:   log.NewStructuredLogger(slog.New(only{slog.NewJSONHandler(&logged, nil), "paying"})),
 	})
 	recipetest.Check(t, err)
 	defer c.Close()
-	w := NewWorker(p, c, "shop", worker.Options{DeadlockDetectionTimeout: time.Minute})
+	w := NewWorker(c, "shop", worker.Options{DeadlockDetectionTimeout: time.Minute})
 	w.RegisterWorkflow(order)
 	w.RegisterWorkflow(pay)
 	w.RegisterActivity(charge)

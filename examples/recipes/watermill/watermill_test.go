@@ -14,11 +14,11 @@ import (
 )
 
 // route runs handle on the topic "in" until the test ends. What it returns goes to "out".
-func route(t *testing.T, ctx context.Context, p *correlation.Propagator, handle message.HandlerFunc) *gochannel.GoChannel {
+func route(t *testing.T, ctx context.Context, handle message.HandlerFunc) *gochannel.GoChannel {
 	broker := gochannel.NewGoChannel(gochannel.Config{}, watermill.NopLogger{})
 	router, err := message.NewRouter(message.RouterConfig{}, watermill.NopLogger{})
 	recipetest.Check(t, err)
-	router.AddMiddleware(Middleware(p))
+	router.AddMiddleware(Middleware())
 	router.AddHandler("bill", "in", broker, "out", broker, handle)
 	stopped := make(chan error, 1)
 	go func() { stopped <- router.Run(ctx) }()
@@ -30,15 +30,16 @@ func route(t *testing.T, ctx context.Context, p *correlation.Propagator, handle 
 func TestConformance(t *testing.T) {
 	correlationtest.TestTransport(t, correlationtest.Transport{
 		Open: func(t *testing.T, p *correlation.Propagator, base func(context.Context) context.Context) correlationtest.Link {
+			recipetest.Use(t, p)
 			arrivals := recipetest.NewArrivals()
-			broker := route(t, base(t.Context()), p, func(msg *message.Message) ([]*message.Message, error) {
+			broker := route(t, base(t.Context()), func(msg *message.Message) ([]*message.Message, error) {
 				arrivals <- correlationtest.Arrival{Context: msg.Context(), Body: msg.UUID, Headers: recipetest.Headers(msg.Metadata)}
 				return nil, nil
 			})
 			return recipetest.Link(t, arrivals, correlationtest.Headers.Joined, func(ctx context.Context, own map[string]string, body string) ([]string, error) {
 				msg := message.NewMessage(body, nil)
 				msg.Metadata = own
-				return nil, broker.Publish("in", Inject(ctx, p, msg))
+				return nil, broker.Publish("in", Inject(ctx, msg))
 			})
 		},
 		SingleValued: true,
@@ -46,15 +47,15 @@ func TestConformance(t *testing.T) {
 }
 
 func TestProducedMessagesHaveTheID(t *testing.T) {
-	p, log := recipetest.Propagator(t)
-	broker := route(t, t.Context(), p, func(*message.Message) ([]*message.Message, error) {
+	log := recipetest.Setup(t)
+	broker := route(t, t.Context(), func(*message.Message) ([]*message.Message, error) {
 		return []*message.Message{message.NewMessage("billed", nil)}, nil
 	})
 	out, err := broker.Subscribe(t.Context(), "out")
 	recipetest.Check(t, err)
-	recipetest.Check(t, broker.Publish("in", Inject(recipetest.WithID(t, "A"), p, message.NewMessage("placed", nil))))
+	recipetest.Check(t, broker.Publish("in", Inject(recipetest.WithID(t, "A"), message.NewMessage("placed", nil))))
 	produced := recipetest.Next(t, out)
 	produced.Ack()
-	recipetest.Equal(t, "its metadata", produced.Metadata, message.Metadata{"Correlation-Id": "A"})
+	recipetest.Equal(t, "its ID", produced.Metadata["Correlation-Id"], "A")
 	recipetest.Equal(t, "the record", recipetest.Next(t, log), recipetest.Record{ID: "A", Kind: "consumer", Operation: "bill", Level: "INFO"})
 }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/correlationtest"
 )
@@ -19,10 +19,9 @@ import (
 type Record struct {
 	Level, Operation, Error, Panic string
 
-	ID         string `json:"correlation_id"`
-	Kind       string `json:"hop_kind"`
-	Status     int
-	GRPCStatus string `json:"grpc_status"`
+	ID     string `json:"correlation_id"`
+	Kind   string `json:"hop_kind"`
+	Status int
 }
 
 // A HopLog receives each hop record.
@@ -35,12 +34,18 @@ func (l HopLog) Write(line []byte) (int, error) {
 	return len(line), err
 }
 
-// Propagator returns a propagator and the log of its hop records.
-func Propagator(t *testing.T, opts ...correlation.Option) (*correlation.Propagator, HopLog) {
+// Setup calls corrid.Setup for one test, and returns the log of its hop records.
+func Setup(t *testing.T, opts ...correlation.Option) HopLog {
 	log := make(HopLog, 64)
-	p, err := correlation.New(append(opts, correlation.WithHopLog(slog.New(slog.NewJSONHandler(log, nil))))...)
-	Check(t, err)
-	return p, log
+	Check(t, corrid.Setup(slog.DiscardHandler, append(opts, correlation.WithHopLog(slog.New(slog.NewJSONHandler(log, nil))))...))
+	t.Cleanup(func() { correlation.SetDefault(nil) })
+	return log
+}
+
+// Use makes p the default propagator for one test.
+func Use(t *testing.T, p *correlation.Propagator) {
+	correlation.SetDefault(p)
+	t.Cleanup(func() { correlation.SetDefault(nil) })
 }
 
 // WithID returns the test's context, with id.
@@ -76,11 +81,6 @@ func Headers(m map[string]string) (list correlationtest.Headers) {
 		list = append(list, correlationtest.Header{Name: name, Value: value})
 	}
 	return list
-}
-
-// HasControl reports whether value has a control character other than a tab.
-func HasControl(value string) bool {
-	return strings.ContainsFunc(value, func(c rune) bool { return c < ' ' && c != '\t' })
 }
 
 // Next waits for a value from c.
