@@ -44,7 +44,8 @@ func WithoutProperty() Option { return option(func(s *settings) { s.ignoreProper
 
 // WithUUIDProperty fills the CorrelationId property as
 // [correlation.WithUUIDHeaders] fills a header: with the ID's 128 bits as a
-// dashed UUID. MassTransit reads no other form.
+// dashed UUID. Use it for a receiver that wants a GUID there, such as
+// MassTransit with raw JSON.
 func WithUUIDProperty() Option { return option(func(s *settings) { s.uuidProperty = true }) }
 
 func merge(opts []Option) settings {

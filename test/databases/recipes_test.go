@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"log/slog"
-	"os"
 	"strings"
 	"testing"
 
@@ -90,16 +89,4 @@ func testGORMRecipe(t *testing.T, dsn string) {
 	check(t, db.AutoMigrate(&Account{}))
 	check(t, db.Create(&Account{Password: secret}).Error)
 	check(t, db.First(&Account{}, "password = ?", secret).Error)
-}
-
-func TestTheManualPrintsTheRecipesThatAreTested(t *testing.T) {
-	page, err := os.ReadFile("../../docs/databases.md")
-	check(t, err)
-	for _, file := range []string{"store/pgx.go", "store/gorm.go"} {
-		recipe, err := os.ReadFile(file)
-		check(t, err)
-		if !bytes.Contains(page, recipe) {
-			t.Errorf("docs/databases.md does not have the text of %s", file)
-		}
-	}
 }

@@ -1,2 +1,2 @@
-// Package store holds the recipes that docs/databases.md prints.
+// Package store holds the recipes that docs/databases.md links to.
 package store
