@@ -25,6 +25,7 @@ import (
 	"github.com/corrid/corrid/correlationtest"
 	"github.com/corrid/corrid/httpmw"
 	"github.com/corrid/corrid/internal/hoptest"
+	"github.com/corrid/corrid/internal/testenv"
 )
 
 // init registers the service, as generated code does.
@@ -80,7 +81,9 @@ func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
 		for name, protocol := range protocols {
 			for kind, stream := range map[string]bool{"": false, "true": true} {
 				t.Run(scenario+"/"+name+"/stream="+kind, func(t *testing.T) {
-					t.Parallel()
+					if t.Parallel(); tc.timeout > 0 {
+						testenv.NotQuick(t)
+					}
 					ctx, hangUp := context.WithTimeout(correlationtest.Context(t, "order-1"), cmp.Or(tc.timeout, time.Minute))
 					defer hangUp()
 					serverLog, serverP := logging()

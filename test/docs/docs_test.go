@@ -92,9 +92,9 @@ func importPaths(t *testing.T) map[string]string {
 	}
 	private := regexp.MustCompile(`/corrid/(.*/)?(cmd|examples|internal|test)/`)
 	for importPath := range strings.FieldsSeq(string(ours) + `
-		context database/sql database/sql/driver encoding/json errors fmt io log log/slog net/http net/http/httptest
+		context database/sql database/sql/driver encoding/binary encoding/json errors fmt io log log/slog net/http net/http/httptest
 		net/netip os strings testing time
-		github.com/gin-gonic/gin github.com/go-sql-driver/mysql github.com/go-zookeeper/zk
+		github.com/gorilla/websocket github.com/gin-gonic/gin github.com/go-sql-driver/mysql github.com/go-zookeeper/zk
 		github.com/gofiber/fiber/v3/middleware/recover github.com/google/uuid github.com/IBM/sarama
 		github.com/jackc/pgx/v5/pgxpool github.com/jackc/pgx/v5/stdlib github.com/jackc/pgx/v5/tracelog
 		github.com/rs/zerolog github.com/sirupsen/logrus github.com/twmb/franz-go/pkg/kgo
@@ -167,12 +167,10 @@ func TestTheGoInThePagesCompiles(t *testing.T) {
 	}
 }
 
-func TestRecipesAreQuotedExactly(t *testing.T) {
-	quoted := map[string]bool{}
+func TestRecipesAreLinkedAndQuotedExactly(t *testing.T) {
 	for _, b := range blocks(t) {
 		holds := func(file string) bool {
 			source, err := os.ReadFile(file)
-			quoted[filepath.Dir(file)] = true
 			return err == nil && strings.Contains(string(source), "\n"+b.code)
 		}
 		if len(b.quotes) > 0 && !slices.ContainsFunc(b.quotes, holds) {
@@ -183,9 +181,10 @@ func TestRecipesAreQuotedExactly(t *testing.T) {
 	if err != nil || len(tests) == 0 {
 		t.Fatalf("found no recipes: %v", err)
 	}
+	page := pages(t)[filepath.Join(root, "docs/recipes.md")]
 	for _, test := range tests {
-		if !quoted[filepath.Dir(test)] {
-			t.Errorf("recipes.md does not quote %s", filepath.Dir(test))
+		if name := filepath.Base(filepath.Dir(test)); !strings.Contains(page, "](../examples/recipes/"+name+"/") {
+			t.Errorf("recipes.md does not link to the recipe for %s", name)
 		}
 	}
 }
