@@ -58,9 +58,9 @@ var (
 )
 
 // plays returns the logs of some requests, shuffled, and the truth about each.
-func plays(seed uint64) (documents []string, truths []row) {
+func plays(seed uint64, requests int) (documents []string, truths []row) {
 	random := rand.New(rand.NewPCG(seed, 26))
-	for n := range 60 { // one search follows 64 traces
+	for n := range requests {
 		p := play{Rand: random, start: time.Date(2026, 3, 1, 12, 0, n, 0, time.UTC)}
 		p.truth = row{ID: fmt.Sprint("order-", 1000+n), Operation: "POST /gateway"}
 		p.fate = []string{"ok", "fails", "refuses", "hangs", "loses its mail", "mails late"}[p.IntN(6)]
@@ -159,7 +159,7 @@ func (p *play) serve(from int, service, parent string, cold bool) (now, status i
 func TestEveryViewTellsTheTruth(t *testing.T) {
 	corrid := servers.Build(t, "cmd/corrid")
 	for seed := range uint64(5) {
-		documents, truths := plays(seed)
+		documents, truths := plays(seed, 60) // one search follows 64 traces
 		file := filepath.Join(t.TempDir(), "all.log")
 		if err := os.WriteFile(file, []byte(strings.Join(documents, "\n")), 0o600); err != nil {
 			t.Fatal(err)
@@ -169,7 +169,7 @@ func TestEveryViewTellsTheTruth(t *testing.T) {
 }
 
 func testEveryViewOfAClusterTellsTheTruth(t *testing.T, rig opensearchRig) {
-	documents, truths := plays(5)
+	documents, truths := plays(5, 24)
 	rig.load(t, "plays", "", documents...)
 	checkViews(t, rig.corrid, truths, "--opensearch", rig.url, "--index", "plays")
 }

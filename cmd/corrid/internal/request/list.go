@@ -90,7 +90,12 @@ func Requests(ctx context.Context, logs source.Source, format record.Options, fi
 	// Each lister judges a part of the table.
 	var judges sync.WaitGroup
 	for i, l := range listers {
-		judges.Go(func() { l.choose(t.shards[i*len(t.shards)/len(listers):(i+1)*len(t.shards)/len(listers)], by) })
+		part := t.shards[i*len(t.shards)/len(listers) : (i+1)*len(t.shards)/len(listers)]
+		judges.Add(1)
+		go func() {
+			defer judges.Done()
+			l.choose(part, by)
+		}()
 	}
 	judges.Wait()
 	list := &List{Services: slices.Sorted(slices.Values(t.services)), Report: report, By: by}
