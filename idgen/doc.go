@@ -19,4 +19,44 @@
 // Random bits come from crypto/rand or from the runtime's ChaCha8 generator,
 // which the system seeds. Even so an ID is not a secret: it is logged and sent
 // to other hosts, so do not use one to grant access.
+//
+// # What keeps IDs apart, and for how long
+//
+// A scheme that holds a time runs out of it in the year shown. The others never
+// run out.
+//
+//	Scheme          Kept apart by                              Runs out
+//	ULID            80 random bits in each millisecond         10889
+//	MonotonicULID   the same, and then counting                10889
+//	KSUID           128 random bits in each second             2150
+//	UUIDv7          a counter and 62 random bits               10889
+//	UUIDv6, UUIDv1  the time, and 61 random bits a generator   5236
+//	UUIDv2          a 53-bit counter with a random start       5236
+//	ObjectID        40 random bits a process, and a counter    2106
+//	CUID            a counter and 41 random bits               2059
+//	UUIDv4          122 random bits
+//	NanoID          126 random bits
+//	Base62          64 random bits
+//
+// KSUIDs sort by time only in byte order, so run sort with LC_ALL=C.
+//
+// # Tests with a fake clock
+//
+// Every generator follows the fake clock of a [testing/synctest] bubble, and
+// what it mints there does not affect the IDs minted outside. A generator that
+// promises order keeps it within each bubble, with a count in place of its
+// random bits. UUID versions 1 and 6 round a bubble's time up to a whole
+// millisecond.
+//
+// A bubble starts in the year 2000. That is before KSUID's epoch, so a KSUID's
+// time wraps round to 2136 until the test has slept into 2014. It is also
+// before the published Snowflake layouts begin, so give your layout an earlier
+// Epoch. Make a Snowflake generator or a sequence inside the bubble that uses it.
+//
+// # Metrics
+//
+// A Snowflake generator or a sequence has a Stats method, which returns its
+// [Stats]. To export them as OpenTelemetry counters, call:
+//
+//	otelbridge.ObserveGenerator(provider, "orders", g.Stats)
 package idgen

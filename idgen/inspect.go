@@ -27,8 +27,9 @@ type Reading struct {
 // Inspect returns every reading of id, the likeliest first, or none if it fits
 // no scheme. No ID names its scheme: any integer fits several Snowflake
 // layouts, and most 11-letter words are base62 IDs. A time in the last 30 days
-// counts for a reading, and one in the future or before 1980 against it. Of a
-// [Readable] ID it reads the generated part, and adds the field "labels".
+// counts for a reading. A time in the future, before 1980 or on a Snowflake
+// layout's first day counts against it. Of a [Readable] ID it reads the
+// generated part, and adds the field "labels".
 func Inspect(id string) []Reading {
 	if idtext.Check(id) != nil {
 		return nil

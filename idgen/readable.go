@@ -21,8 +21,8 @@ const (
 //
 // It never mints an invalid correlation ID. A label that is empty, or holds a
 // character that an ID may not, is an error, and so are labels of more than 200
-// bytes in all. That leaves room for the IDs of any scheme here; if another
-// generator's ID does not fit or is not valid, NewID fails.
+// bytes in all, with their slashes. That leaves room for the IDs of any scheme
+// here; if another generator's ID does not fit or is not valid, NewID fails.
 func Readable(g Generator, labels ...string) (Generator, error) {
 	if len(labels) == 0 {
 		return nil, errors.New("idgen: a readable ID needs a label")

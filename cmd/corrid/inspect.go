@@ -19,7 +19,13 @@ func newInspectCommand() *cobra.Command {
 		Short: "Show an ID's scheme, time, fields and other spellings",
 		Long: `Show an ID's scheme, time, fields and other spellings. If it fits several
 schemes, as any integer does, show each reading, the likeliest first.
-The exit code is 1 if it fits none.
+The exit code is 1 if it fits none, and 2 if it is not a valid ID.
+
+Spaces, quotes, brackets, braces and commas around a pasted ID are ignored, and
+so is a UUID's "urn:uuid:".
+
+With --json, the object has "scheme", "time", the scheme's own fields and
+"spellings". The time is null if the scheme has none, or after the year 9999.
 
 ` + schemeHelp,
 		Example: `  corrid inspect 01ARZ3NDEKTSV4RRFFQ69G5FAV

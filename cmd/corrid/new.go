@@ -47,8 +47,8 @@ func newNewCommand() *cobra.Command {
 }
 
 const schemeHelp = `Schemes: ulid, ksuid, uuidv1 to uuidv8, objectid, nanoid, cuid, base62,
-snowflake-twitter, snowflake-discord, snowflake-instagram, snowflake-baidu,
-sonyflake, and for inspect only, mist.`
+snowflake-twitter, snowflake-discord, snowflake-instagram, snowflake-baidu (the
+long layout) and sonyflake. Only inspect takes mist, since minting it needs a store.`
 
 func addSchemeFlag(cmd *cobra.Command, scheme *string, byDefault, usage string) {
 	cmd.Flags().StringVar(scheme, "scheme", byDefault, usage)

@@ -1,12 +1,3 @@
-// Package etcdstore hands out Snowflake worker numbers from etcd.
-//
-// [Ephemeral] keeps its keys under a root key that you create once, as with
-// "etcdctl put /ids corrid". It never creates the root, because a cluster that
-// had lost its data would then hand out numbers that are in use. Generators
-// whose IDs must not collide share one root and one layout.
-//
-// Each generator writes three times in a lease term, so turn on the cluster's
-// automatic compaction.
 package etcdstore
 
 import (

@@ -1,13 +1,3 @@
-// Package redisstore keeps the counter of a [sequence.Sequence] in Redis.
-//
-// Redis can forget increments that it has confirmed: it may restart empty or
-// from an old snapshot, or fail over to a replica that lags. A process that
-// has just started could not tell, so a [Counter] refuses to count on a server
-// that it has not been vouched for on. Call [Counter.Seed] once to begin. After
-// a restart it goes on by itself if the server syncs every write (appendonly
-// yes, appendfsync always); after any other restart, and after a failover, it
-// needs seeding again. A Cluster reshard that moves the counter counts as a
-// restart of the node that it moves to.
 package redisstore
 
 import (

@@ -1,19 +1,3 @@
-// Package sqlstore keeps counters and worker numbers in PostgreSQL, MySQL or
-// MariaDB, through database/sql and a driver of your choice.
-//
-// [DB.Segment] and [NewAutoIncrement] give stores for package sequence, and
-// [DB.Workers] a source for package snowflake.
-//
-// Create the tables and rows once, by hand or from a migration. Were a service
-// to create them whenever it starts, an empty database put in place of the
-// real one would count from the beginning again instead of failing.
-//
-// A server that could lose a commit in a crash is refused: PostgreSQL with fsync
-// off, and MySQL with innodb_flush_log_at_trx_commit at 0 or 2, or with a binary
-// log and a sync_binlog other than 1. See [DB.WithTrustedCommits].
-//
-// Any isolation level will do. A statement that the database rolls back for a
-// serialization failure or a deadlock is tried again until the context ends.
 package sqlstore
 
 import (

@@ -16,7 +16,8 @@ const workerColumns = "host VARCHAR(255) NOT NULL, pid BIGINT NOT NULL, started_
 // corrid_worker and takes its key. No number is used twice, so the generator
 // needs the database only to start, and [snowflake.NewCached] accepts it. But
 // the layout's numbers last for only so many starts: 2 million with
-// [snowflake.BaiduLong], and just 1,023 with [snowflake.Twitter].
+// [snowflake.BaiduLong], and just 1,023 with [snowflake.Twitter]. After that,
+// a start fails with [idgen.ErrExhausted].
 func (db *DB) Workers() snowflake.Source { return workers{db} }
 
 type workers struct{ db *DB }
