@@ -186,8 +186,11 @@ func (r *reader) scan(c *chunk) {
 	}
 	buf, to := (*r.buffer)[:n], from+c.size
 
-	c.hidden = unpack.Hidden(buf)
-	counted := from
+	counted, hasZero := from, false
+	countTo := func(end int) {
+		newlines, zero := count(buf[counted:end])
+		c.newlines, counted, hasZero = c.newlines+newlines, end, hasZero || zero
+	}
 	r.found = r.matcher.Find(r.found[:0], buf, from, to)
 	for _, o := range r.found {
 		if o.Kind == match.Near {
@@ -198,15 +201,16 @@ func (r *reader) scan(c *chunk) {
 			continue
 		}
 		at := max(o.Start, from) // on the same line, as no match holds a line end
-		c.newlines += bytes.Count(buf[counted:at], newline)
-		counted = at
+		countTo(at)
 		if last := len(c.hits) - 1; last >= 0 && c.hits[last].Line == c.newlines {
 			c.hits[last].Certain = c.hits[last].Certain || o.Kind == match.Whole
 			continue
 		}
 		c.hits = append(c.hits, Hit{c.offset + int64(at-from), c.newlines, o.Kind == match.Whole})
 	}
-	c.newlines += bytes.Count(buf[counted:to], newline)
+	if countTo(to); hasZero {
+		c.hidden = unpack.Hidden(buf)
+	}
 
 	c.firstLineEnd = c.size
 	if c.newlines > 0 {
@@ -215,4 +219,7 @@ func (r *reader) scan(c *chunk) {
 	}
 }
 
-var newline = []byte{'\n'}
+// countPortable counts line ends, and looks for the zero bytes that [unpack.Hidden] needs.
+func countPortable(text []byte) (newlines int, hasZero bool) {
+	return bytes.Count(text, []byte{'\n'}), bytes.IndexByte(text, 0) >= 0
+}
