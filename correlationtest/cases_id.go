@@ -107,7 +107,11 @@ func (s suite) inboundOrder(t *testing.T) {
 
 func (s suite) headerNames(t *testing.T) {
 	svc := s.service(t, correlation.WithHeader("X-Flow_ID"), correlation.WithExtraHeaders("X-Request-Id", "x-legacy"))
-	r := svc.send(t, Context(t, "order-1"), "x-request-id", "stale")
+	stale := "stale"
+	if s.KeepsID {
+		stale = "not valid" // a valid one would be the message's own identity
+	}
+	r := svc.send(t, Context(t, "order-1"), "x-request-id", stale)
 	equal(t, "the ID", r.id, "order-1")
 	r.has(t, idHeader)
 	for _, name := range []string{"X-Flow_ID", "X-Request-Id", "x-legacy"} {

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"time"
 
@@ -33,6 +34,11 @@ func pollOne(t *testing.T, ctx context.Context, client *kgo.Client) *kgo.Record 
 	return fetches.Records()[0]
 }
 
+// asFetched keeps each record's headers as they came, since corrid's hook adds an ID that it mints.
+type asFetched struct{ sync.Map }
+
+func (f *asFetched) OnFetchRecordBuffered(r *kgo.Record) { f.Store(r, r.Headers) }
+
 func franzHooks(_ *testing.T, on topic) kafkaClient {
 	var offset int64
 	return kafkaClient{
@@ -43,12 +49,14 @@ func franzHooks(_ *testing.T, on topic) kafkaClient {
 			})
 		},
 		consumer: func(t *testing.T, p *correlation.Propagator, base decorator) func() arrival {
-			client := newFranz(t, on, kgo.WithHooks(franzmw.Hook(franzmw.WithPropagator(p))), kgo.WithContext(base(context.Background())),
+			fetched := new(asFetched)
+			client := newFranz(t, on, kgo.WithHooks(fetched, franzmw.Hook(franzmw.WithPropagator(p))), kgo.WithContext(base(context.Background())),
 				kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{on.name: {0: kgo.NewOffset().At(offset)}}))
 			return func() arrival {
 				r := pollOne(t, base(t.Context()), client)
 				offset = r.Offset + 1
-				return arrivalOf(r.Context, string(r.Value), fromKafka(r.Headers))
+				headers, _ := fetched.LoadAndDelete(r)
+				return arrivalOf(r.Context, string(r.Value), fromKafka(headers.([]kgo.RecordHeader)))
 			}
 		},
 	}
