@@ -67,7 +67,7 @@ var exampleOutputs = map[string]string{
 		level=INFO msg=consumed item=kettle correlation_id=ID1`,
 	"slog": `
 		{"level":"INFO","msg":"started","correlation_id":"ID1","scope":"checkout","order":"A-1"}
-		{"level":"INFO","msg":"charged","correlation_id":"ID1","scope":"checkout/payment","order":"A-1","card":{"cents":1950}}
+		{"level":"INFO","msg":"charged","card":{"cents":1950},"correlation_id":"ID1","scope":"checkout/payment","order":"A-1"}
 		{"level":"INFO","msg":"finished","correlation_id":"ID1","scope":"checkout","order":"A-1"}`,
 	"zap": `
 		{"level":"info","msg":"started","correlation_id":"ID1","scope":"checkout","order":"A-1"}
