@@ -51,15 +51,6 @@ func appendJSON(fields Fields, prefix string, object gjson.Result, depth int) Fi
 // returns where that ends, or else 0. BenchmarkJSONFields shows why it is here.
 func scanObject(fields Fields, prefix, text string, i, depth int) (_ Fields, end int) {
 	for separator := byte('{'); i < len(text) && text[i] == separator; separator = ',' {
-		// Most members are "key":"value", with no spaces and no escapes.
-		if prefix == "" && i+1 < len(text) && text[i+1] == '"' {
-			if k := skipOrdinary(text, i+2); k+2 < len(text) && text[k:k+3] == `":"` {
-				if v := skipOrdinary(text, k+3); v+1 < len(text) && text[v:v+2] == `",` {
-					fields, i = append(fields, Field{text[i+2 : k], text[k+3 : v]}), v+1
-					continue
-				}
-			}
-		}
 		var f Field
 		if f.Key, i = scanString(text, skipSpace(text, i+1)); i == 0 {
 			break

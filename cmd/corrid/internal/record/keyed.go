@@ -73,7 +73,7 @@ func (p *Parser) fromFields(r *Record, fields Fields) (payload int) {
 // stampsStart reports whether the time under key is when a request began. Google
 // Cloud files its own logs of requests under that time.
 func stampsStart(key string, fields Fields) bool {
-	return len(key) > len("time") && strings.Contains(key, "tart") || KeyIs(key, "requesttime") || key == "timestamp" && strings.HasSuffix(fields.Get("logName"), "requests")
+	return strings.Contains(key, "tart") || KeyIs(key, "requesttime") || key == "timestamp" && strings.HasSuffix(fields.Get("logName"), "requests")
 }
 
 var placeholder = regexp.MustCompile(`\{\{|\}\}|\{[@$]?([\w.]+)(?:[,:][^{}]*)?\}`)

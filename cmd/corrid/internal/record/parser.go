@@ -93,25 +93,24 @@ func (p *Parser) Records(lines []Line, number int) iter.Seq[*Record] {
 // Simple is [Parser.Records] for the commonest line, and quicker: one JSON record
 // with no envelope or colours. It reuses r's fields, and reports false for any other line.
 func (p *Parser) Simple(r *Record, line string, number int) bool {
-	fields, end := scanObject(r.Fields[:0], "", line, 0, maxNesting)
-	if r.Fields = fields; end != len(line) || end == 0 || strings.IndexByte(line, '\x1b') >= 0 {
+	if strings.IndexByte(line, '\x1b') >= 0 {
 		return false
 	}
-	lists := false
-	for i := range fields {
-		f := &fields[i]
-		if f.Key == "log" || f.Key == journalKey || f.Key == otlpKey {
+	if p.readFlat(r, line) {
+		p.readMessage(r, maxLayers)
+	} else {
+		fields, end := scanObject(r.Fields[:0], "", line, 0, maxNesting)
+		if r.Fields = fields; end != len(line) || end == 0 || slices.ContainsFunc(fields, func(f Field) bool { return isEnvelopeKey(f.Key) }) ||
+			slices.ContainsFunc(fields, func(f Field) bool { return strings.HasPrefix(f.Value, "[") }) && mayBeExport(fields) {
 			return false
 		}
-		lists = lists || f.Value != "" && f.Value[0] == '['
+		p.fromKeyed(r, fields, maxLayers)
 	}
-	if lists && mayBeExport(fields) {
-		return false
-	}
-	p.fromKeyed(r, fields, maxLayers)
 	r.Source, r.Line, r.Raw, r.Service = p.Source, number, line, cmp.Or(r.Service, p.Service)
 	return true
 }
+
+func isEnvelopeKey(key string) bool { return key == "log" || key == journalKey || key == otlpKey }
 
 // Document reads a JSON document from an index that files it under timeKey.
 func (p *Parser) Document(object, timeKey string) Record {

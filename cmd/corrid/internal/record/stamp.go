@@ -22,12 +22,10 @@ func (r *Record) setStamp(s stamp) {
 
 // precisionOf returns the precision of seconds with so many decimals.
 func precisionOf(decimals int) time.Duration {
-	precision := time.Second
-	for ; decimals > 0 && precision > 1; decimals-- {
-		precision /= 10
-	}
-	return precision
+	return precisions[max(0, min(decimals, len(precisions)-1))]
 }
+
+var precisions = [...]time.Duration{1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1}
 
 // refines reports whether s agrees with coarse as far as that goes, and goes further.
 func (s stamp) refines(coarse stamp) bool {

@@ -30,6 +30,11 @@ func (p *Parser) fromKeyed(r *Record, fields Fields, layers int) {
 			r.Message, r.Fields = value, slices.Delete(r.Fields, payload, payload+1)
 		}
 	}
+	p.readMessage(r, layers)
+}
+
+// readMessage reads the record, or the columns, that r's message may be.
+func (p *Parser) readMessage(r *Record, layers int) {
 	if r.Level != "" && p.Pattern == nil && isProse(r.Message) {
 		return
 	}
