@@ -11,14 +11,20 @@ import (
 func TestFindingsAndFixes(t *testing.T) {
 	t.Parallel()
 	analysistest.RunWithSuggestedFixes(t, testapp.Copy(t), Analyzer,
-		"./bound", "./calls/...", "./imports", "./loggers", "./served", "./skipped", "./sources", "./startup/...", "./wiring/...")
+		"./bound", "./calls/...", "./imports", "./kafka", "./orm/...", "./others/...", "./setup/...", "./tested",
+		"./loggers", "./served", "./skipped", "./sources", "./startup/...", "./wiring/...")
 }
 
 func TestIndirect(t *testing.T) {
 	t.Parallel()
-	analyzer := newAnalyzer()
-	if err := analyzer.Flags.Set("indirect", "true"); err != nil {
+	analysistest.RunWithSuggestedFixes(t, testapp.Copy(t), Indirect, "./indirect/...")
+}
+
+func TestAll(t *testing.T) {
+	t.Parallel()
+	analyzer := newAnalyzer("all", (*checker).check)
+	if err := analyzer.Flags.Set("guess", "false"); err != nil {
 		t.Fatal(err)
 	}
-	analysistest.Run(t, testapp.Copy(t), analyzer, "./indirect/...")
+	analysistest.RunWithSuggestedFixes(t, testapp.Copy(t), analyzer, "./all")
 }

@@ -86,7 +86,7 @@ func (c *checker) returnsBound(call *ast.CallExpr) bool {
 	if c.bound.at(fn, call.Pos()) && !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isContext(c.info.TypeOf(arg)) }) {
 		return true
 	}
-	if c.namesID(call) || c.isCorrid(fn) && fn.Name() == "Logger" ||
+	if c.namesID(call) || bindsLogger.has(fn) ||
 		is(fn, logrusPath, "WithContext") || is(fn, zerologPath, "Ctx") {
 		return true
 	}
@@ -96,7 +96,7 @@ func (c *checker) returnsBound(call *ast.CallExpr) bool {
 		}
 	}
 	// A logger's own methods bind nothing, whatever they are given: logger.With("request", r).
-	return !slices.Contains([]string{slogPath, zapPath, zerologPath, logrusPath}, pathOf(fn)) && c.comesFromRequest(call)
+	return !isLoggerLibrary(pathOf(fn)) && c.comesFromRequest(call)
 }
 
 // comesFromRequest reports whether e was looked up in, or made from, a request
@@ -121,9 +121,6 @@ func (c *checker) comesFromRequest(e ast.Expr) bool {
 
 // namesID reports whether a call's arguments add the ID by hand.
 func (c *checker) namesID(call *ast.CallExpr) bool {
-	readsID := func(obj types.Object) bool {
-		return is(obj, correlationPath, "FromContext", "AppendAttrs") || is(obj, corridPath+"/logctx", "Batch")
-	}
 	for _, arg := range call.Args {
 		for n := range ast.Preorder(arg) {
 			e, ok := n.(ast.Expr)
@@ -133,9 +130,9 @@ func (c *checker) namesID(call *ast.CallExpr) bool {
 			if value := c.info.Types[e].Value; value != nil && value.Kind() == constant.String && constant.StringVal(value) == "correlation_id" {
 				return true
 			}
-			if obj := c.object(e); readsID(obj) || isLocal(obj) && slices.ContainsFunc(c.flowsTo[obj], func(f flow) bool {
+			if obj := c.object(e); readsID.has(obj) || isLocal(obj) && slices.ContainsFunc(c.flowsTo[obj], func(f flow) bool {
 				from, ok := f.expr().(*ast.CallExpr)
-				return ok && readsID(c.callee(from))
+				return ok && readsID.has(c.callee(from))
 			}) {
 				return true
 			}

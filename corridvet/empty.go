@@ -30,6 +30,8 @@ func (c *checker) checkEmptyContext(cur inspector.Cursor) *finding {
 		fix.abandon() // the variable would be left unused
 	}
 
+	fix.withhold(c.followContext(cur, src).doubt())
+
 	advice := src.advisedDetached()
 	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && within(pathOf(c.callee(call)), slogPath) {
 		advice = src.advised() // logging ignores cancellation
@@ -67,7 +69,7 @@ func (c *checker) droppedContext(cur inspector.Cursor) (source, bool) {
 	if !ok || shared != nil && contains(src.owner.Node(), c.flowsTo[shared][0].expr()) {
 		return source{}, false
 	}
-	return src, c.isDropped(cur)
+	return src, c.followContext(cur, src).isDropped()
 }
 
 // checkProgramContext finds a context of the whole program, such as db.Ctx or
@@ -86,18 +88,11 @@ func (c *checker) checkProgramContext(cur inspector.Cursor) *finding {
 	if !ok || isLocal(v) && (src.owner.Node().Pos() <= v.Pos() || !c.inHandler(src.owner) || c.inHandler(src.owner.Parent())) {
 		return nil
 	}
-	if _, fixable := c.droppedContext(cur); fixable || !c.isDropped(cur) {
+	if _, fixable := c.droppedContext(cur); fixable || !c.followContext(cur, src).isDropped() {
 		return nil
 	}
 	return src.finding(cur, "call", "%s is shared by all requests and has no ID: pass the request's context or, for a call that is never cancelled, %s",
 		types.ExprString(whole(cur).Node().(ast.Expr)), src.advisedDetached())
-}
-
-// isDropped reports whether the context at cur reaches a call, and not on purpose.
-func (c *checker) isDropped(cur inspector.Cursor) bool {
-	t := trail{checker: c, seen: map[ast.Node]bool{}}
-	t.follow(cur)
-	return t.reachesCall && !t.deliberate
 }
 
 func (c *checker) isEmptyCall(e ast.Expr) bool {
@@ -112,10 +107,43 @@ func makesEmpty(fn types.Object) bool {
 // A trail is what becomes of an empty context, and of those derived from it.
 type trail struct {
 	*checker
+	src  source
 	seen map[ast.Node]bool
 
 	reachesCall bool
-	deliberate  bool // it gets an ID of its own, or is kept for work beyond this request
+	deliberate  bool               // it gets an ID of its own, or is kept for work beyond this request
+	places      []inspector.Cursor // where it is used
+}
+
+func (c *checker) followContext(cur inspector.Cursor, src source) *trail {
+	t := &trail{checker: c, src: src, seen: map[ast.Node]bool{}}
+	t.follow(cur)
+	return t
+}
+
+// isDropped reports whether the context reaches a call, and not on purpose.
+func (t *trail) isDropped() bool { return t.reachesCall && !t.deliberate }
+
+// doubt returns why replacing the context may do more than add the ID, or "".
+func (t *trail) doubt() string {
+	for _, place := range t.places {
+		if doubt := t.doubtAbout(t.src, place); doubt != "" {
+			return doubt
+		}
+		if place.ParentEdgeKind() == edge.CallExpr_Args {
+			switch fn := t.callee(place.Parent().Node().(*ast.CallExpr)); {
+			case is(fn, otelTracePath, "Start"):
+				return doubtSpan
+			case fn != nil && isAbstract(fn) && t.mockExpectsContext(fn.Name()):
+				return doubtMock
+			}
+		}
+		if place.ParentEdgeKind() == edge.ReturnStmt_Results || place.ParentEdgeKind() == edge.CallExpr_Args &&
+			isContext(firstResult(t.info.TypeOf(exprOf(place)))) && t.keepsContext(place, t.inBackground(place, t.src.variable.Pos())) {
+			return doubtKept
+		}
+	}
+	return ""
 }
 
 func (t *trail) follow(cur inspector.Cursor) {
@@ -124,10 +152,11 @@ func (t *trail) follow(cur inspector.Cursor) {
 		return
 	}
 	t.seen[cur.Node()] = true
+	t.places = append(t.places, cur)
 	switch cur.ParentEdgeKind() {
 	case edge.CallExpr_Args:
 		t.followCall(cur)
-	case edge.KeyValueExpr_Value, edge.CompositeLit_Elts:
+	case edge.KeyValueExpr_Value, edge.CompositeLit_Elts, edge.SendStmt_Value:
 		t.deliberate = true
 	case edge.AssignStmt_Rhs, edge.ValueSpec_Values:
 		for _, target := range t.targets(cur) {

@@ -5,10 +5,23 @@ import (
 	"go/token"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
+)
+
+// Why a finding has no fix.
+const (
+	doubtWorker    = "this loop may do other requests' work, which needs their own IDs"
+	doubtClosure   = "this closure may also run for other requests"
+	doubtKept      = "the context may be kept, and used for other requests"
+	doubtReplaces  = "it may already have a context, which that would replace"
+	doubtNil       = "a test or a caller in this package passes no request, so reading its context may panic"
+	doubtMock      = "a test's mock expects the context that is passed now"
+	doubtSpan      = "the span would join the request's trace, and no longer start its own"
+	doubtStatement = "it may be a query under construction, and WithContext would work on a copy"
 )
 
 // A fix is the edits for one finding. They only add text around the user's
@@ -22,20 +35,49 @@ type fix struct {
 	imports   map[importRef]bool // that the new text refers to
 	copied    string             // the variable that holds a copy of the context, once there is one
 	abandoned bool
+	doubt     string // why it is abandoned, if that is because it might do harm
 }
 
+// newFix starts a fix that uses src, which is zero if it needs no context.
 func (c *checker) newFix(at inspector.Cursor, src source) *fix {
-	return &fix{checker: c, at: at, src: src, imports: map[importRef]bool{}}
+	f := &fix{checker: c, at: at, src: src, imports: map[importRef]bool{}}
+	if src.variable != nil {
+		f.withhold(c.doubtAbout(src, at))
+		if c.mayHaveNoRequest(src, at) {
+			f.withhold(doubtNil)
+		}
+	}
+	return f
 }
 
-// abandon leaves the finding without a fix.
+// abandon leaves the finding without a fix, because that might not compile.
 func (f *fix) abandon() { f.abandoned = true }
+
+// withhold leaves the finding without a fix, and tells the user why. It does nothing if doubt is "".
+func (f *fix) withhold(doubt string) {
+	if doubt != "" && f.doubt == "" {
+		f.abandoned, f.doubt = true, doubt
+	}
+}
 
 func (f *fix) replace(pos, end token.Pos, text string) {
 	f.edits = append(f.edits, analysis.TextEdit{Pos: pos, End: end, NewText: []byte(text)})
 }
 
 func (f *fix) insert(pos token.Pos, text string) { f.replace(pos, pos, text) }
+
+// insertAfter adds a statement after stmt, and after any comment on its line.
+func (f *fix) insertAfter(stmt inspector.Cursor, text string) {
+	following := stmt.Parent().Node().End() - 1
+	if next, ok := stmt.NextSibling(); ok {
+		following = next.Node().Pos()
+	}
+	if line := nextLineStart(f.pass.Fset, stmt.Node().End()); line.IsValid() && line <= following {
+		f.insert(line, text+"\n")
+	} else {
+		f.insert(stmt.Node().End(), "; "+text)
+	}
+}
 
 // wrap puts text around e. The text after it may start with a selector.
 func (f *fix) wrap(e ast.Expr, before, after string) {
@@ -55,6 +97,10 @@ func (f *fix) wrap(e ast.Expr, before, after string) {
 func (f *fix) context() string {
 	if f.src.copyBefore.Valid() {
 		return f.copyContext()
+	}
+	if _, started := statementOf(f.at).Node().(*ast.GoStmt); started && f.mayBePooled(f.src.variable, true, map[*types.Var]bool{}) &&
+		f.src.variable.Pos() < statementOf(f.at).Node().Pos() {
+		return f.detached()
 	}
 	return f.src.String()
 }
@@ -107,6 +153,8 @@ func (f *fix) copyContext() string {
 
 const copyBase = "requestCtx"
 
+func isCopyName(name string) bool { return strings.TrimRight(name, "0123456789") == copyBase }
+
 // copyName returns a name for the copy before stmt that nothing else in the function has.
 func (f *fix) copyName(stmt inspector.Cursor) string {
 	if name, ok := f.copyNames[stmt]; ok {
@@ -158,8 +206,8 @@ func (f *fix) rename(call *ast.CallExpr, sibling, text string) {
 		// A type that embeds a logger may have a method of that name itself.
 		if recv := f.receiver(call); recv != nil {
 			found := member(f.info.TypeOf(recv), sibling)
-			if types.IsInterface(f.info.TypeOf(recv)) && found == nil {
-				f.abandon()
+			if isAbstract(fn) {
+				f.withhold("it is called through an interface, and a mock or a wrapper may treat the two methods differently")
 			} else if pathOf(found) != pathOf(fn) || receiverName(found) != receiverName(fn) {
 				if path, _ := f.pathToReceiver(call); path != "" {
 					text = path[1:] + "." + text
@@ -201,7 +249,7 @@ func (f *fix) pathToReceiver(call *ast.CallExpr) (path string, isPointer bool) {
 			path, t = path+"."+field.Name(), field.Type()
 		} // or else it is unexported, and the next one may be promoted
 	}
-	if typeName(t) != receiverName(f.callee(call)) && !types.IsInterface(t) {
+	if typeName(t) != receiverName(f.callee(call)) {
 		f.abandon()
 	}
 	_, isPointer = pointee(t)

@@ -1,6 +1,7 @@
 package corridvet
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -20,12 +21,13 @@ type index struct {
 	files   []inspector.Cursor
 	ignores ignores
 
-	flows    []flow                  // in source order
-	flowsTo  map[types.Object][]flow // the same, by target
-	uses     map[types.Object][]inspector.Cursor
-	decls    map[types.Object]inspector.Cursor // of functions
-	params   []param
-	contexts map[ast.Node][]*types.Var // each function's own variables that hold a context
+	flows       []flow                  // in source order
+	flowsTo     map[types.Object][]flow // the same, by target
+	uses        map[types.Object][]inspector.Cursor
+	decls       map[types.Object]inspector.Cursor // of functions
+	params      []param
+	paramsByVar map[types.Object]param
+	contexts    map[ast.Node][]*types.Var // each function's own variables that hold a context
 }
 
 // A flow is a value that is assigned to a variable or field, or returned by a
@@ -48,7 +50,7 @@ func newIndex(pass *analysis.Pass, files []inspector.Cursor) *index {
 	x := &index{
 		info: pass.TypesInfo, files: files, ignores: findIgnores(pass.Fset, files),
 		flowsTo: map[types.Object][]flow{}, uses: map[types.Object][]inspector.Cursor{},
-		decls: map[types.Object]inspector.Cursor{}, contexts: map[ast.Node][]*types.Var{},
+		paramsByVar: map[types.Object]param{}, decls: map[types.Object]inspector.Cursor{}, contexts: map[ast.Node][]*types.Var{},
 	}
 	for _, file := range files {
 		for cur := range file.Preorder() {
@@ -85,8 +87,12 @@ func (x *index) addIdent(cur inspector.Cursor, id *ast.Ident) {
 func (x *index) addParams(fn inspector.Cursor) {
 	for i, v := range slices.Collect(x.signature(fn).Params().Variables()) {
 		x.params = append(x.params, param{v, fn, i})
+		x.paramsByVar[v] = param{v, fn, i}
 	}
 }
+
+// paramOf returns the zero param if obj is not a parameter.
+func (x *index) paramOf(obj types.Object) param { return x.paramsByVar[obj] }
 
 // targets returns what the expression at cur flows to. An element is nil for a
 // target with no name, such as a map's entry.
@@ -218,6 +224,14 @@ func (x *index) lookup(cur inspector.Cursor, name string) types.Object {
 	_, obj := x.info.Scopes[fileOf(cur).Node()].Innermost(pos).LookupParent(name, pos)
 	return obj
 }
+
+// exprOf returns nil if cur is not an expression.
+func exprOf(cur inspector.Cursor) ast.Expr {
+	e, _ := cur.Node().(ast.Expr)
+	return e
+}
+
+func inSourceOrder(a, b inspector.Cursor) int { return cmp.Compare(a.Index(), b.Index()) }
 
 // whole widens a name to the expression that has its value: f to x.f, x to (x).
 func whole(cur inspector.Cursor) inspector.Cursor {

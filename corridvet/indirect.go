@@ -7,39 +7,53 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// A logsFact marks a function that has no context and logs, itself or through others.
-type logsFact struct {
-	Logger string // the function that makes the log call
+// A dropsFact marks a function that has no context and logs or calls out,
+// itself or through others.
+type dropsFact struct {
+	Func string // the one that makes the call
+	Does string // "logs" or "calls out"
 }
 
-func (*logsFact) AFact() {}
+func (*dropsFact) AFact() {}
 
-func (f *logsFact) String() string { return "logs in " + f.Logger }
+func (f *dropsFact) String() string { return f.Does + " in " + f.Func }
 
 // A blindFunc is what a function does where it has no context at hand.
 type blindFunc struct {
-	logs  bool
-	calls []inspector.Cursor
+	does    string // as in dropsFact, or "" if it would have no finding with a context
+	fixable bool   // one of those findings would have a fix
+	calls   []inspector.Cursor
 }
 
-// checkIndirect names the functions that a request reaches through static calls
-// and that log with no context. One in this package is reported where it is
-// declared, and one in another at the first call that leads to it.
-func (c *checker) checkIndirect(files []inspector.Cursor) (findings []*finding) {
-	funcs, entries, handlers := c.findBlindFuncs(files)
-	c.exportLogsFacts(funcs)
+// paths are the ways by which a package's requests reach code that has no context.
+type paths struct {
+	funcs    map[inspector.Cursor]*blindFunc
+	entries  []inspector.Cursor // calls that are made with a context at hand
+	handlers []inspector.Cursor // functions that leave their context blank
+}
+
+// checkIndirect adds the functions that a request reaches through static calls,
+// and that need a context. One in this package is reported where it is declared,
+// and one in another at the first call that leads to it.
+func (c *checker) checkIndirect() []*finding {
+	p := c.findPaths()
+	c.exportFacts(p.funcs)
+
+	// The other checks run as if the parameters were there, so that one -fix does it all.
+	fixed, findings := c.addParameters(p)
+	findings = append(findings, fixed.check()...)
 
 	visited, named := map[inspector.Cursor]bool{}, map[string]bool{}
 	var visitCall func(call inspector.Cursor, from string)
 	visit := func(fn inspector.Cursor, from, advice string) {
-		if visited[fn] || funcs[fn] == nil {
+		if visited[fn] || p.funcs[fn] == nil {
 			return
 		}
 		visited[fn] = true
-		if funcs[fn].logs {
-			findings = append(findings, newFinding(fn, "indirect", "%s logs on a request's path but has no context: %s", funcName(fn), advice))
+		if does := p.funcs[fn].does; does != "" && fixed.added[fn] == nil {
+			findings = append(findings, newFinding(fn, "indirect", "%s %s on a request's path but has no context: %s", funcName(fn), does, advice))
 		}
-		for _, call := range funcs[fn].calls {
+		for _, call := range p.funcs[fn].calls {
 			visitCall(call, from)
 		}
 	}
@@ -49,44 +63,60 @@ func (c *checker) checkIndirect(files []inspector.Cursor) (findings []*finding) 
 			if !c.takesContext(decl) {
 				visit(decl, from, "pass one down from "+from)
 			}
-		} else if logger := c.importedLogger(callee); logger != "" && !named[logger] && !c.ignores.cover(call) {
-			named[logger] = true
-			findings = append(findings, newFinding(call, "indirect", "%s logs on a request's path but has no context: pass one down through this call", logger))
+		} else if fact := c.importedFact(callee); fact != nil && !named[fact.Func] && !c.ignores.cover(call) {
+			named[fact.Func] = true
+			findings = append(findings, newFinding(call, "indirect", "%s %s on a request's path but has no context: pass one down through this call", fact.Func, fact.Does))
 		}
 	}
-	for _, fn := range handlers {
+	for _, fn := range p.handlers {
 		visit(fn, funcName(fn), "name the parameter that holds it")
 	}
-	for _, call := range entries {
+	for _, call := range p.entries {
 		visitCall(call, funcName(c.unitOf(call)))
 	}
 	return findings
 }
 
-// findBlindFuncs also returns where requests' paths lose the context: the calls
-// made with one at hand, and the functions that leave theirs blank.
-func (c *checker) findBlindFuncs(files []inspector.Cursor) (funcs map[inspector.Cursor]*blindFunc, entries, handlers []inspector.Cursor) {
-	funcs = map[inspector.Cursor]*blindFunc{}
-	for _, file := range files {
+func (c *checker) findPaths() paths {
+	p := paths{funcs: map[inspector.Cursor]*blindFunc{}}
+	for _, file := range c.files {
+		if isGenerated(file) {
+			continue
+		}
 		for call := range file.Preorder((*ast.CallExpr)(nil)) {
-			fn := c.unitOf(call)
 			if _, atHand := c.sourceAt(call); atHand {
-				entries = append(entries, call)
-			} else if fn.Valid() {
-				if funcs[fn] == nil {
-					funcs[fn] = new(blindFunc)
+				p.entries = append(p.entries, call)
+			} else if fn := c.unitOf(call); fn.Valid() {
+				if p.funcs[fn] == nil {
+					p.funcs[fn] = new(blindFunc)
 				}
-				funcs[fn].calls = append(funcs[fn].calls, call)
-				funcs[fn].logs = funcs[fn].logs || c.unboundLogCall(call) != nil && !c.ignores.cover(call)
+				p.funcs[fn].calls = append(p.funcs[fn].calls, call)
 			}
 		}
 	}
-	for _, p := range c.params {
-		if (p.Name() == "" || p.Name() == "_") && c.requests.at(p.Var, p.fn.Node().End()) {
-			handlers = append(handlers, p.fn)
+	for _, param := range c.params {
+		if (param.Name() == "" || param.Name() == "_") && c.requests.at(param.Var, param.fn.Node().End()) {
+			p.handlers = append(p.handlers, param.fn)
 		}
 	}
-	return funcs, entries, handlers
+
+	// A function needs a context if, given one, it would have findings.
+	trial := additions{}
+	for fn := range p.funcs {
+		trial[fn] = c.newParameter(fn)
+	}
+	for _, f := range newChecker(c.pass, c.index, c.all, trial).check() {
+		if v := f.src.variable; v != nil && trial[f.src.owner] == v && !c.ignores.cover(f.at) {
+			blind := p.funcs[f.src.owner]
+			blind.fixable = blind.fixable || f.fix != nil && !f.fix.abandoned
+			if f.category == "log" {
+				blind.does = "logs"
+			} else if blind.does == "" {
+				blind.does = "calls out"
+			}
+		}
+	}
+	return p
 }
 
 // unitOf returns the function that would have to be given a context for cur to
@@ -100,48 +130,45 @@ func (c *checker) unitOf(cur inspector.Cursor) inspector.Cursor {
 	return inspector.Cursor{}
 }
 
-// exportLogsFacts marks functions only in modules that the user can edit.
-func (c *checker) exportLogsFacts(funcs map[inspector.Cursor]*blindFunc) {
-	if m := c.pass.Module; m == nil || m.Version != "" || !within(c.pass.Pkg.Path(), m.Path) {
-		return
-	}
-	loggers := map[types.Object]string{}
+func (c *checker) exportFacts(funcs map[inspector.Cursor]*blindFunc) {
+	facts := map[types.Object]*dropsFact{}
 	for changed := true; changed; {
 		changed = false
 		for _, file := range c.files {
 			for fn := range file.Children() {
 				decl, ok := fn.Node().(*ast.FuncDecl)
-				if !ok || funcs[fn] == nil || loggers[c.info.Defs[decl.Name]] != "" || c.takesContext(fn) || c.ignores.cover(fn) {
+				if !ok || funcs[fn] == nil || facts[c.info.Defs[decl.Name]] != nil || c.takesContext(fn) || c.ignores.cover(fn) {
 					continue
 				}
-				logger := ""
-				if funcs[fn].logs {
-					logger = c.pass.Pkg.Name() + "." + funcName(fn)
+				var fact *dropsFact
+				if does := funcs[fn].does; does != "" {
+					fact = &dropsFact{c.pass.Pkg.Name() + "." + funcName(fn), does}
 				}
 				for _, call := range funcs[fn].calls {
-					if callee := c.callee(call.Node().(*ast.CallExpr)); logger == "" {
-						logger = loggers[callee] + c.importedLogger(callee) // at most one is set
+					if callee := c.callee(call.Node().(*ast.CallExpr)); fact == nil && facts[callee] != nil {
+						fact = facts[callee]
+					} else if fact == nil {
+						fact = c.importedFact(callee)
 					}
 				}
-				if logger != "" {
-					loggers[c.info.Defs[decl.Name]], changed = logger, true
+				if fact != nil {
+					facts[c.info.Defs[decl.Name]], changed = fact, true
 				}
 			}
 		}
 	}
-	for fn, logger := range loggers {
+	for fn, fact := range facts {
 		if fn.Exported() {
-			c.pass.ExportObjectFact(fn, &logsFact{logger})
+			c.pass.ExportObjectFact(fn, fact)
 		}
 	}
 }
 
-func (c *checker) importedLogger(fn types.Object) string {
-	var fact logsFact
-	if fn != nil && fn.Pkg() != nil && fn.Pkg() != c.pass.Pkg {
-		c.pass.ImportObjectFact(fn, &fact)
+func (c *checker) importedFact(fn types.Object) *dropsFact {
+	if fact := new(dropsFact); pathOf(fn) != "" && fn.Pkg() != c.pass.Pkg && c.pass.ImportObjectFact(fn, fact) {
+		return fact
 	}
-	return fact.Logger
+	return nil
 }
 
 func funcName(fn inspector.Cursor) string {

@@ -4,9 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -33,33 +31,21 @@ func (c *checker) isLifecycle(fn inspector.Cursor) bool {
 		name, body = "func", n.Body
 		if targets := c.targets(fn); len(targets) == 1 && targets[0] != nil {
 			name = targets[0].Name()
-		} else if len(params) == 1 && fn.ParentEdgeKind() == edge.ReturnStmt_Results && setsUp(funcNameAround(fn)) {
+		} else if len(params) == 1 && fn.ParentEdgeKind() == edge.ReturnStmt_Results && c.hides(setUpName, funcNameAround(fn)) {
 			return true // it undoes the set-up
 		}
 	}
 	if isMethod && len(params) == 2 && member(params[1].Type(), "ProtoMessage") != nil {
 		return false // an RPC, whatever it is called and whatever it opens
 	}
-	switch strings.ToLower(name) {
-	case "main", "init", "onstart", "onstop", "shutdown", "serve", "listenandserve":
+	mayBeRPC := isMethod && len(params) > 1
+	switch {
+	case c.hides(lifecycleName, name), c.hides(setUpName, name) && !mayBeRPC, c.hides(constructorName, name) && !isMethod:
 		return true
-	case "start", "stop", "run", "close":
-		// With more parameters, a method of this name may well be an RPC.
-		if !isMethod || len(params) == 1 || body != nil && c.runsUntilStopped(body) {
-			return true
-		}
-	}
-	if lifecycleName.MatchString(name) || setsUp(name) && (!isMethod || len(params) == 1) ||
-		!isMethod && startsWithWord(name, "new", "connect", "must") {
+	case c.hides(controlName, name) && (!mayBeRPC || body != nil && c.runsUntilStopped(body)):
 		return true
 	}
 	return body != nil && (c.serves(body) || len(params) == 1 && c.runsUntilStopped(body))
-}
-
-var lifecycleName = regexp.MustCompile(`(?i)^((start|run|stop|shutdown)\w*(server|worker|consumer|scheduler|migration)s?|gracefulshutdown|automigrate|loadconfig)$`)
-
-func setsUp(name string) bool {
-	return startsWithWord(name, "init", "initialize", "setup", "bootstrap", "migrate", "seed")
 }
 
 // funcNameAround returns the name of the declared function that contains cur, or "func".
@@ -89,7 +75,7 @@ func controlsProgram(fn types.Object) bool {
 		is(fn, "net", "Listen") || is(fn, "os/signal", "Notify", "NotifyContext") ||
 		is(fn, "database/sql", "Open") || is(fn, slogPath, "SetDefault") ||
 		is(fn, ginPath, "Run", "RunTLS") ||
-		is(fn, "github.com/labstack/echo/v4", "Start", "StartTLS", "Shutdown")
+		is(fn, echoPath, "Start", "StartTLS", "Shutdown")
 }
 
 // runsUntilStopped reports whether body has, at its top level, a loop on

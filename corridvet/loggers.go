@@ -83,6 +83,9 @@ func (c *checker) checkLogCall(cur inspector.Cursor) *finding {
 	if family.fix != nil {
 		f.fix = c.newFix(cur, src)
 		family.fix(f.fix, call)
+		if family.path == logrusPath || family.path == zerologPath {
+			f.fix.keepContextOf(c.receiver(call))
+		}
 	}
 	return f
 }
@@ -99,6 +102,9 @@ func logAdvice(library string, fn types.Object, ctx string) string {
 	case "zerolog":
 		return "add .Ctx(" + ctx + ") to the event"
 	case "logrus":
+		if isAbstract(fn) {
+			return "log with logrusctx.Logger(" + ctx + ", logger)"
+		}
 		return "add .WithContext(" + ctx + ")"
 	}
 	return "use a logger that takes a context, as in slog.InfoContext(" + ctx + ", ...)"
@@ -119,7 +125,7 @@ func fixZap(f *fix, call *ast.CallExpr) {
 		}
 		call = inner
 	}
-	before, after := f.qualify(corridPath+"/logctx/zapctx", "Logger")+"("+f.context()+", ", ")"
+	before, after := f.qualify(zapctxPath, "Logger")+"("+f.context()+", ", ")"
 	path, isPointer := f.pathToReceiver(call)
 	if receiverName(f.callee(call)).Name() == "SugaredLogger" {
 		after = ".Desugar()).Sugar()"
@@ -160,16 +166,27 @@ func fixZerologPrint(f *fix, call *ast.CallExpr) {
 		f.rename(call, "Debug", event+".Msgf")
 		return
 	}
+	for _, arg := range call.Args {
+		if _, plain := f.info.TypeOf(arg).(*types.Basic); !plain {
+			f.withhold("the arguments would be formatted even when the debug level is off")
+		}
+	}
 	f.rename(call, "Debug", event+".Msg("+f.qualify("fmt", "Sp"+fn.Name()[1:]))
 	f.insert(call.Rparen, ")")
 }
 
 func fixLogrus(f *fix, call *ast.CallExpr) {
-	fn := f.callee(call)
-	bound := "WithContext(" + f.context() + ")." + fn.Name()
-	if owner := receiverName(fn); owner != nil && types.IsInterface(owner.Type()) {
-		f.rename(call, "WithFields", "WithFields(nil)."+bound) // FieldLogger has no WithContext
-	} else {
-		f.rename(call, "WithContext", bound)
+	f.rename(call, "WithContext", "WithContext("+f.context()+")."+f.callee(call).Name())
+}
+
+// keepContextOf withholds a fix that gives a context to a logrus or zerolog
+// logger, if that may have one. The logger is nil for a package's function.
+func (f *fix) keepContextOf(logger ast.Expr) {
+	if logger != nil && f.anyOrigin(logger, func(e ast.Expr) bool {
+		p := f.paramOf(f.object(e))
+		return f.givesContext(e) || p.fn == f.src.owner && !f.allCallsInSight(p) &&
+			(api{logrusPath: {"Entry"}, zerologPath: {"Event"}}).has(typeName(p.Type()))
+	}) {
+		f.withhold(doubtReplaces)
 	}
 }

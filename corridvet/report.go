@@ -1,7 +1,6 @@
 package corridvet
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -14,7 +13,8 @@ import (
 type finding struct {
 	at                inspector.Cursor
 	category, message string
-	fix               *fix // nil if there is none
+	src               source // zero if the finding is not about a request
+	fix               *fix   // nil if there is none
 }
 
 func newFinding(at inspector.Cursor, category, format string, args ...any) *finding {
@@ -23,11 +23,14 @@ func newFinding(at inspector.Cursor, category, format string, args ...any) *find
 
 func (c *checker) report(findings []*finding) {
 	findings = slices.DeleteFunc(findings, func(f *finding) bool { return c.ignores.cover(f.at) })
-	slices.SortStableFunc(findings, func(a, b *finding) int { return cmp.Compare(a.at.Index(), b.at.Index()) })
+	slices.SortStableFunc(findings, func(a, b *finding) int { return inSourceOrder(a.at, b.at) })
 
 	fixes := map[inspector.Cursor][]*fix{} // by file
 	for _, f := range findings {
 		if f.fix != nil && f.fix.abandoned {
+			if f.fix.doubt != "" {
+				f.message += " (no fix, because " + f.fix.doubt + ")"
+			}
 			f.fix = nil
 		} else if f.fix != nil {
 			fixes[fileOf(f.at)] = append(fixes[fileOf(f.at)], f.fix)

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -30,7 +29,10 @@ func (c *checker) findRequestContexts() {
 				c.requests[p.Var] = p.Pos()
 			}
 			for _, arg := range args {
-				follow(p.Var, p.Pos(), arg)
+				// What a worker calls is not done for the request that started the worker.
+				if v := c.object(exprOf(arg)); !isLocal(v) || !c.inWorker(arg, v) {
+					follow(p.Var, p.Pos(), arg)
+				}
 			}
 		}
 	}
@@ -93,27 +95,21 @@ func (c *checker) isRequest(cur inspector.Cursor) bool {
 	return false
 }
 
-var workName = regexp.MustCompile(`(?i)(message|msg|record|delivery|event|job|task|request)$`)
-
 // isWork reports whether e is a request, message or job, so that e.Context() is
 // that of one piece of work and not of the program.
 func (c *checker) isWork(e ast.Expr) bool {
 	t := c.info.TypeOf(e)
-	return isCarrier(t) || typeName(t) != nil && workName.MatchString(typeName(t).Name())
+	return isCarrier(t) || typeName(t) != nil && (c.all || workName.MatchString(typeName(t).Name()))
 }
 
 // givesID reports whether call is one of corrid's that put an ID in a context,
 // or a function of this package that makes such a call and returns a context.
 func (c *checker) givesID(call *ast.CallExpr) bool {
-	ofCorrid := func(obj types.Object) bool {
-		_, isFunc := obj.(*types.Func)
-		return isFunc && c.isCorrid(obj) && (obj.Name() == "WithID" || startsWithWord(obj.Name(), "extract", "start", "ensure", "begin", "run"))
-	}
 	fn := c.callee(call)
 	if decl, ok := c.decls[fn]; ok {
-		return isContext(firstResult(c.info.TypeOf(call))) && c.mentions(decl.Node(), ofCorrid)
+		return isContext(firstResult(c.info.TypeOf(call))) && c.mentions(decl.Node(), givesID.has)
 	}
-	return ofCorrid(fn)
+	return givesID.has(fn)
 }
 
 // isCorrid reports whether obj is imported from corrid.

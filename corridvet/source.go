@@ -1,11 +1,11 @@
 package corridvet
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -46,6 +46,7 @@ func (s source) advisedDetached() string {
 // finding returns a finding whose advice is to use s.
 func (s source) finding(at inspector.Cursor, category, format string, args ...any) *finding {
 	f := newFinding(at, category, format, args...)
+	f.src = s
 	if s.copyBefore.Valid() {
 		f.message += ", with " + copyBase + " := correlation.Detach(" + s.String() + ") before the closure"
 	}
@@ -102,7 +103,7 @@ func (c *checker) bestVariable(fn, cur inspector.Cursor) (best *types.Var) {
 			best, bestRank = v, rank
 		}
 	}
-	return best
+	return cmp.Or(best, c.added[fn])
 }
 
 // hasOwnID reports whether v is given an ID in fn, before cur.
@@ -116,7 +117,7 @@ func (c *checker) hasOwnID(v *types.Var, cur, fn inspector.Cursor) bool {
 // isFixCopy reports whether an earlier fix declared v. As a source it would give
 // a second run more to fix, wherever the variable that it copies is shadowed.
 func (c *checker) isFixCopy(v *types.Var) bool {
-	return strings.TrimRight(v.Name(), "0123456789") == copyBase && c.isResultOf(v, correlationPath, "Detach")
+	return isCopyName(v.Name()) && c.isResultOf(v, correlationPath, "Detach")
 }
 
 // isCopy reports whether v holds the result of Gin's c.Copy(), which is not reused.
@@ -131,7 +132,7 @@ func (c *checker) isResultOf(v *types.Var, path, name string) bool {
 
 // usable reports whether v can be named at cur, and has a request's context there.
 func (c *checker) usable(v *types.Var, cur inspector.Cursor) bool {
-	return c.requests.at(v, cur.Node().Pos()) && c.lookup(cur, v.Name()) == v && !c.mayBeNil(v, cur)
+	return v.Type() == futureContext || c.requests.at(v, cur.Node().Pos()) && c.lookup(cur, v.Name()) == v && !c.mayBeNil(v, cur)
 }
 
 func (c *checker) mayBeNil(v *types.Var, cur inspector.Cursor) bool {
@@ -205,22 +206,6 @@ func (c *checker) rulesOutNil(test inspector.Cursor, v *types.Var, here ast.Node
 		return c.object(last.Lhs[0]) == v
 	case *ast.ExprStmt:
 		return c.mentionsObject(last, types.Universe.Lookup("panic"))
-	}
-	return false
-}
-
-// servesOthers reports whether a closure is likely to run for other requests
-// than the one that made it. It must not be given that one's ID.
-func (c *checker) servesOthers(closure inspector.Cursor) bool {
-	switch closure.ParentEdgeKind() {
-	case edge.ReturnStmt_Results:
-		return c.signature(closure).Params().Len() > 0
-	case edge.AssignStmt_Rhs:
-		return !isLocal(c.targets(closure)[0])
-	case edge.CallExpr_Args:
-		fn := c.callee(closure.Parent().Node().(*ast.CallExpr))
-		return is(fn, "sync", "Do", "OnceFunc", "OnceValue", "OnceValues") ||
-			fn != nil && startsWithWord(fn.Name(), "subscribe", "register", "handle")
 	}
 	return false
 }

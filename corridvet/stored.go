@@ -34,6 +34,10 @@ func (c *checker) checkStoredLogger(cur inspector.Cursor) *finding {
 			if bind != nil {
 				f.fix = c.newFix(cur, src)
 				bind(f.fix, logger)
+				f.fix.keepContextOf(logger)
+				if c.resultIsKept(cur, map[types.Object]bool{}) {
+					f.fix.withhold(doubtKept)
+				}
 			}
 			return f
 		}
@@ -63,21 +67,21 @@ func (c *checker) storesValue(call *ast.CallExpr) bool {
 func binderOf(t types.Type) func(*fix, ast.Expr) {
 	through := func(pkg, after string) func(*fix, ast.Expr) {
 		return func(f *fix, logger ast.Expr) {
-			f.wrap(logger, f.qualify(corridPath+pkg, "Logger")+"("+f.context()+", ", after)
+			f.wrap(logger, f.qualify(pkg, "Logger")+"("+f.context()+", ", after)
 		}
 	}
 	_, isPointer := pointee(t)
 	switch name := typeName(t); {
 	case isPointer && is(name, slogPath, "Logger"):
-		return through("/logctx", ")")
+		return through(logctxPath, ")")
 	case isPointer && is(name, zapPath, "Logger"):
-		return through("/logctx/zapctx", ")")
+		return through(zapctxPath, ")")
 	case isPointer && is(name, zapPath, "SugaredLogger"):
-		return through("/logctx/zapctx", ".Desugar()).Sugar()")
+		return through(zapctxPath, ".Desugar()).Sugar()")
 	case !isPointer && is(name, zerologPath, "Logger"):
-		return through("/logctx/zerologctx", ")")
+		return through(zerologctxPath, ")")
 	case isPointer && is(name, logrusPath, "Entry"):
-		return func(f *fix, logger ast.Expr) { f.wrap(logger, "", ".WithContext("+f.context()+")") }
+		return func(f *fix, logger ast.Expr) { f.wrap(logger, "", ".WithContext("+f.detached()+")") }
 	}
 	return nil
 }

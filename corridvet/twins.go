@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -32,6 +31,13 @@ func (c *checker) checkTwin(cur inspector.Cursor) *finding {
 	f := src.finding(cur, "call", "%s is called without the ID: use %s(%s, ...)", c.callee(call).Name(), twin.Name(), src.advisedDetached())
 	f.fix = c.newFix(cur, src)
 	f.fix.rename(call, twin.Name(), twin.Name())
+	switch fn := c.callee(call); {
+	case !c.isSameWithContext(fn, twin):
+		f.fix.withhold(fn.Name() + " may do more than call " + twin.Name())
+	case pathOf(fn) != "database/sql" && (mayKeepByName(fn.Name()) || c.resultIsKept(cur, map[types.Object]bool{})),
+		c.inModule(pathOf(fn)) && c.newKeeper(false).anyKeeps(c.declarationsOf(twin), 0, c.inBackground(cur, src.variable.Pos())):
+		f.fix.withhold(doubtKept)
+	}
 	if twin.Name() == "BeginTx" {
 		f.fix.prependArgument(call, f.fix.detached()+", nil")
 	} else {
@@ -48,8 +54,8 @@ func (c *checker) twinOf(call *ast.CallExpr) types.Object {
 	}
 	find := fn.Pkg().Scope().Lookup
 	if recv := fn.Signature().Recv(); recv != nil {
-		// After db.WithContext(ctx), the plain call has a context, which the twin would replace.
-		if c.receiver(call) == nil || member(c.info.TypeOf(c.receiver(call)), "WithContext") != nil {
+		// After db.WithContext(ctx) or cmd.SetContext(ctx), the plain call has a context, which the twin would replace.
+		if c.receiver(call) == nil || takesOwnContext(c.info.TypeOf(c.receiver(call))) {
 			return nil
 		}
 		// A twin that the type only inherits would skip what the type itself does.
@@ -77,23 +83,50 @@ func (c *checker) mayCarryID(fn *types.Func) bool {
 	if path == "" || results.Len() == 0 {
 		return false
 	}
-	if first, _, _ := strings.Cut(path, "/"); !strings.Contains(first, ".") && !c.inModule(path) {
+	if c.isStandard(path) {
 		return path == "database/sql" && fn.Name() != "Stmt" || is(fn, httpPath, "NewRequest")
 	}
-	// A twin in this package may be built on the call itself. A connection or subscription outlives the request.
-	if _, ours := c.decls[fn]; ours || startsWithWord(fn.Name(), "dial", "connect", "open", "listen", "consume", "subscribe", "start", "run", "serve", "close", "shutdown", "wait") {
-		return false
+	if _, ours := c.decls[fn]; ours {
+		return false // its twin may be built on this very call
 	}
-	// These take a context only for the user's hooks, or, as NATS's flush does, for a deadline in place of their own.
-	if startsWithWord(fn.Name(), "marshal", "unmarshal", "encode", "decode", "parse", "validate", "flush") || strings.Contains(path, "/validator") {
+	if c.hides(longLivedName, fn.Name()) || c.hides(sendsNothingName, fn.Name()) || c.hides(sendsNothingName, fn.Pkg().Name()) {
 		return false
 	}
 	last := results.At(results.Len() - 1).Type()
-	return types.Identical(last, types.Universe.Lookup("error").Type()) || member(last, "Scan") != nil
+	return isError(last) || member(last, "Scan") != nil
 }
 
-func (c *checker) inModule(path string) bool {
-	return c.pass.Module != nil && within(path, c.pass.Module.Path)
+func takesOwnContext(t types.Type) bool {
+	return member(t, "WithContext") != nil || member(t, "SetContext") != nil
+}
+
+// isSameWithContext reports whether twin, given an empty context, does just what
+// plain does. That is known of a few libraries. Otherwise plain's whole body must
+// be that call: one that sets a timeout, or uses a context of its own, is not.
+func (c *checker) isSameWithContext(plain, twin types.Object) bool {
+	if within(pathOf(plain), "database/sql", httpPath, "github.com/jmoiron/sqlx", "github.com/aws/aws-sdk-go/service") {
+		return true
+	}
+	decls := c.declarationsOf(plain)
+	return len(decls) > 0 && !slices.ContainsFunc(decls, func(d declaration) bool { return !onlyCalls(d, twin.Name()) })
+}
+
+// onlyCalls reports whether d's body is return twin(context.Background(), its parameters).
+func onlyCalls(d declaration, twin string) bool {
+	if len(d.Body.List) != 1 {
+		return false
+	}
+	ret, ok := d.Body.List[0].(*ast.ReturnStmt)
+	if !ok || len(ret.Results) != 1 {
+		return false
+	}
+	call, ok := ret.Results[0].(*ast.CallExpr)
+	if !ok || lastName(call) != twin || len(call.Args) == 0 {
+		return false
+	}
+	empty, ok := call.Args[0].(*ast.CallExpr)
+	return ok && d.file.refersTo(empty.Fun, "context", "Background", "TODO") &&
+		slices.EqualFunc(call.Args[1:], d.paramNames(), func(arg ast.Expr, name string) bool { return types.ExprString(arg) == name })
 }
 
 // addsContext reports whether twin is plain with a context in front, and perhaps options behind.
@@ -130,7 +163,7 @@ func (c *checker) getsContextLater(cur inspector.Cursor) bool {
 			switch {
 			case is(fn, httpPath, "WithContext", "Clone") && outer.ParentEdgeKind() == edge.ExprStmt_X: // the copy is thrown away
 			case pathOf(fn) == slogPath:
-			case c.isCorrid(fn) && startsWithWord(fn.Name(), "inject"), is(fn, httpPath, "Set", "Add") && c.namesID(call):
+			case sendsID.has(fn), is(fn, httpPath, "Set", "Add") && c.namesID(call):
 				return true
 			case slices.Contains(c.operands(call), use.Node().(ast.Expr)) &&
 				slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return passesAsContext(c.info.TypeOf(arg)) }):

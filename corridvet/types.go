@@ -10,14 +10,28 @@ import (
 const (
 	corridPath      = "github.com/corrid/corrid"
 	correlationPath = corridPath + "/correlation"
-	ginPath         = "github.com/gin-gonic/gin"
-	grpcPath        = "google.golang.org/grpc"
-	httpPath        = "net/http"
-	logrusPath      = "github.com/sirupsen/logrus"
-	oldContextPath  = "golang.org/x/net/context"
-	slogPath        = "log/slog"
-	zapPath         = "go.uber.org/zap"
-	zerologPath     = "github.com/rs/zerolog"
+	echomwPath      = corridPath + "/echomw"
+	echo5mwPath     = corridPath + "/echo5mw"
+	ginmwPath       = corridPath + "/ginmw"
+	grpcmwPath      = corridPath + "/grpcmw"
+	httpmwPath      = corridPath + "/httpmw"
+	logctxPath      = corridPath + "/logctx"
+	logrusctxPath   = logctxPath + "/logrusctx"
+	zapctxPath      = logctxPath + "/zapctx"
+	zerologctxPath  = logctxPath + "/zerologctx"
+
+	echoPath       = "github.com/labstack/echo/v4"
+	franzPath      = "github.com/twmb/franz-go/pkg/kgo"
+	gormPath       = "gorm.io/gorm"
+	ginPath        = "github.com/gin-gonic/gin"
+	grpcPath       = "google.golang.org/grpc"
+	httpPath       = "net/http"
+	logrusPath     = "github.com/sirupsen/logrus"
+	oldContextPath = "golang.org/x/net/context"
+	otelTracePath  = "go.opentelemetry.io/otel/trace"
+	slogPath       = "log/slog"
+	zapPath        = "go.uber.org/zap"
+	zerologPath    = "github.com/rs/zerolog"
 )
 
 // pathOf returns the path of the package that declares obj, or "".
@@ -38,24 +52,38 @@ func within(path string, roots ...string) bool {
 
 // is reports whether obj is declared in the package path, under one of names.
 func is(obj types.Object, path string, names ...string) bool {
-	return pathOf(obj) == path && slices.Contains(names, obj.Name())
+	return obj != nil && pathOf(obj) == path && slices.Contains(names, obj.Name())
 }
 
-// startsWithWord reports whether the first word of a camel-case name is one of
-// words, which are in lower case.
-func startsWithWord(name string, words ...string) bool {
-	end := 1
-	for end < len(name) && 'a' <= name[end] && name[end] <= 'z' {
-		end++
-	}
-	return slices.Contains(words, strings.ToLower(name[:end]))
+// isStandard reports whether a package is in the standard library.
+func (c *checker) isStandard(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return path != "" && !strings.Contains(first, ".") && !c.inModule(path)
 }
+
+func isLoggerLibrary(path string) bool {
+	return path == slogPath || path == zapPath || path == zerologPath || path == logrusPath
+}
+
+// isAbstract is true of an interface's method, and of nil, which is the callee
+// of a function value. Either may stand for any code.
+func isAbstract(fn types.Object) bool {
+	f, ok := fn.(*types.Func)
+	return !ok || f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type())
+}
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
 func pointee(t types.Type) (elem types.Type, isPointer bool) {
 	if p, ok := types.Unalias(t).(*types.Pointer); ok {
 		return p.Elem(), true
 	}
 	return t, false
+}
+
+func isPointerType(t types.Type) bool {
+	_, ok := pointee(t)
+	return ok
 }
 
 // typeName returns the declaration of t or of what t points to, or nil.
@@ -98,7 +126,7 @@ func isContext(t types.Type) bool {
 		return false
 	}
 	for _, name := range []string{"Deadline", "Done", "Err", "Value"} {
-		if pathOf(member(t, name)) != "context" {
+		if t != futureContext && pathOf(member(t, name)) != "context" {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package corridvet
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// wiring finds clients and servers that are certainly made without corrid.
+// wiring finds HTTP clients, and gRPC clients and servers, that are certainly made without corrid.
 // They are made at start-up, so no request's context need be at hand.
 type wiring struct {
 	*checker
@@ -50,34 +51,114 @@ func newWiring(c *checker) *wiring {
 	return w
 }
 
-func (w *wiring) check(cur inspector.Cursor) *finding {
-	const clientAdvice = "this http.Client does not send the ID: set its Transport to httpmw.Transport(base)"
+func (w *wiring) checkHTTPClient(cur inspector.Cursor) *finding {
+	isClient := func(e ast.Expr) bool { return is(typeName(w.info.TypeOf(e)), httpPath, "Client") }
+	var holders []types.Object
+	var transport ast.Expr
+	var wire func(f *fix, wrapper string)
 	switch n := cur.Node().(type) {
 	case *ast.CompositeLit:
-		if is(typeName(w.info.TypeOf(n)), httpPath, "Client") && w.lacksCorrid(w.holders(cur), transportOf(n)) {
-			return newFinding(cur, "wiring", clientAdvice)
+		if !isClient(n) {
+			return nil
 		}
+		holders, transport = w.holders(cur), fieldOf(n, "Transport")
+		wire = func(f *fix, wrapper string) { f.wrapField(n, "Transport", transport, wrapper) }
+	case *ast.AssignStmt: // client.Transport = t
+		if transport = w.assignedTo(n, "Client", "Transport"); transport == nil {
+			return nil
+		}
+		holders = []types.Object{w.object(n.Lhs[0].(*ast.SelectorExpr).X)}
+		wire = func(f *fix, wrapper string) { f.wrapField(nil, "", transport, wrapper) }
 	case *ast.Ident: // var client http.Client
-		if v, ok := w.info.Defs[n].(*types.Var); ok && cur.ParentEdgeKind() == edge.ValueSpec_Names && len(w.flowsTo[v]) == 0 {
-			if _, isPointer := pointee(v.Type()); !isPointer && is(typeName(v.Type()), httpPath, "Client") && w.lacksCorrid([]types.Object{v}, nil) {
-				return newFinding(cur, "wiring", clientAdvice)
+		spec, ok := cur.Parent().Node().(*ast.ValueSpec)
+		if !ok || cur.ParentEdgeKind() != edge.ValueSpec_Names || len(w.flowsTo[w.object(n)]) > 0 || !isClient(n) || isPointerType(w.info.TypeOf(n)) {
+			return nil
+		}
+		holders = []types.Object{w.object(n)}
+		wire = func(f *fix, wrapper string) {
+			if f.wrap(spec.Type, "= ", "{Transport: "+wrapper+"(nil)}"); len(spec.Names) > 1 {
+				f.abandon()
 			}
 		}
-	case *ast.CallExpr:
-		switch fn := w.callee(n); {
-		case w.object(n.Fun) == types.Universe.Lookup("new") && w.info.Types[n.Args[0]].IsType():
-			if is(typeName(w.info.TypeOf(n)), httpPath, "Client") && w.lacksCorrid(w.holders(cur), nil) {
-				return newFinding(cur, "wiring", clientAdvice)
+	case *ast.CallExpr: // new(http.Client)
+		if w.object(n.Fun) != types.Universe.Lookup("new") || !w.info.Types[n.Args[0]].IsType() || !isClient(n) {
+			return nil
+		}
+		holders = w.holders(cur)
+		wire = func(f *fix, wrapper string) {
+			before, after := "&", "{Transport: "+wrapper+"(nil)}"
+			if _, simple := statementOf(cur).Node().(*ast.AssignStmt); !simple || cur.ParentEdgeKind() == edge.SelectorExpr_X {
+				before, after = "("+before, after+")"
 			}
-		case is(fn, grpcPath, "NewClient", "Dial", "DialContext") && !w.mayUseCorrid(n):
-			return newFinding(cur, "wiring", "this gRPC client does not send the ID: add grpc.WithChainUnaryInterceptor(grpcmw.UnaryClientInterceptor()) "+
-				"and grpc.WithChainStreamInterceptor(grpcmw.StreamClientInterceptor())")
-		case is(fn, grpcPath, "NewServer") && !w.mayUseCorrid(n):
-			return newFinding(cur, "wiring", "this gRPC server does not read the ID: add grpc.ChainUnaryInterceptor(grpcmw.UnaryServerInterceptor()) "+
-				"and grpc.ChainStreamInterceptor(grpcmw.StreamServerInterceptor())")
+			f.replace(n.Pos(), n.Args[0].Pos(), before)
+			f.replace(n.Args[0].End(), n.End(), after)
 		}
 	}
-	return nil
+	if wire == nil || !w.lacksCorrid(holders, transport) {
+		return nil
+	}
+	f := w.newWiringFinding(cur, "this http.Client does not send the ID: set its Transport to httpmw.Transport(base)")
+	if w.inspectsField("Client", "Transport") {
+		f.fix.withhold("the program looks at a client's Transport")
+	} else if w.goesToLibrary(cur, holders, map[types.Object]bool{}) {
+		f.fix.withhold("it is given to a library, which may expect an *http.Transport")
+	}
+	wire(f.fix, f.fix.qualify(httpmwPath, "Transport"))
+	return f
+}
+
+// goesToLibrary reports whether the client at cur, or what holds it, is an
+// argument of another module's function or a field of its type.
+func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, seen map[types.Object]bool) bool {
+	if cur = whole(cur); cur.ParentEdgeKind() == edge.UnaryExpr_X || cur.ParentEdgeKind() == edge.CallExpr_Fun {
+		cur = cur.Parent()
+		holders = append(holders, w.targets(cur)...)
+	}
+	isForeign := func(obj types.Object) bool {
+		return pathOf(obj) != "" && !w.inModule(pathOf(obj)) && !w.isStandard(pathOf(obj))
+	}
+	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && isForeign(w.callee(call)) {
+		return true
+	}
+	return slices.ContainsFunc(holders, func(holder types.Object) bool {
+		if holder == nil || seen[holder] {
+			return false
+		}
+		seen[holder] = true
+		return isForeign(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
+			return w.goesToLibrary(use, w.targets(whole(use)), seen)
+		})
+	})
+}
+
+// checkGRPC puts corrid's options first, so that chained interceptors see the ID.
+func (w *wiring) checkGRPC(cur inspector.Cursor) *finding {
+	call, ok := cur.Node().(*ast.CallExpr)
+	if !ok || !is(w.callee(call), grpcPath, "NewClient", "Dial", "DialContext", "NewServer") || w.mayUseCorrid(call) {
+		return nil
+	}
+	message, name := "this gRPC client does not send the ID", "DialOptions"
+	if w.callee(call).Name() == "NewServer" {
+		message, name = "this gRPC server does not read the ID", "ServerOptions"
+	}
+	f := w.newWiringFinding(cur, message+": add grpcmw."+name+"() to its options")
+	ours := f.fix.qualify(grpcmwPath, name) + "()"
+	switch required := w.callee(call).(*types.Func).Signature().Params().Len() - 1; {
+	case w.spreadsResults(call):
+		f.fix.abandon()
+	case len(call.Args) == 0:
+		f.fix.insert(call.Rparen, ours+"...")
+	case len(call.Args) == required:
+		f.fix.insert(call.Args[required-1].End(), ", "+ours+"...")
+	default:
+		end := call.Args[len(call.Args)-1].End()
+		if call.Ellipsis.IsValid() {
+			end = call.Ellipsis + token.Pos(len("..."))
+		}
+		f.fix.insert(call.Args[required].Pos(), "append("+ours+", ")
+		f.fix.insert(end, ")...")
+	}
+	return f
 }
 
 // holders returns what the value at cur, or its address, is assigned to.
@@ -97,19 +178,6 @@ func (w *wiring) lacksCorrid(holders []types.Object, transport ast.Expr) bool {
 		return !w.patchesDefault
 	}
 	return !w.mayUseCorrid(transport)
-}
-
-func transportOf(client *ast.CompositeLit) ast.Expr {
-	for _, element := range client.Elts {
-		pair, keyed := element.(*ast.KeyValueExpr)
-		if !keyed {
-			return element // the first field
-		}
-		if pair.Key.(*ast.Ident).Name == "Transport" {
-			return pair.Value
-		}
-	}
-	return nil
 }
 
 // mayUseCorrid is false only if all parts of e, a transport or gRPC options,

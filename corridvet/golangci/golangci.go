@@ -1,6 +1,24 @@
 // Package golangci registers corridvet as a module plugin of golangci-lint.
-// Name it as the import in .custom-gcl.yml; docs/adopting.md has the whole file.
-// The plugin's one setting is indirect, as for [corridvet.Analyzer].
+// Write these two files, build with "golangci-lint custom", and run "./custom-gcl run".
+//
+//	# .custom-gcl.yml
+//	version: v2.15.0
+//	plugins:
+//	  - module: github.com/corrid/corrid/corridvet
+//	    import: github.com/corrid/corrid/corridvet/golangci
+//	    path: /path/to/the/clone/corridvet # or version: with a git URL
+//
+//	# .golangci.yml
+//	version: "2"
+//	linters:
+//	  enable: [corridvet]
+//	  settings:
+//	    custom:
+//	      corridvet:
+//	        type: module
+//	        settings:
+//	          indirect: false # true chooses corridvet.Indirect
+//	          all: false      # true makes no guesses from names
 package golangci
 
 import (
@@ -16,6 +34,7 @@ func init() { register.Plugin(corridvet.Analyzer.Name, newPlugin) }
 
 type plugin struct {
 	Indirect bool `json:"indirect"`
+	All      bool `json:"all"`
 }
 
 func newPlugin(settings any) (register.LinterPlugin, error) {
@@ -23,8 +42,11 @@ func newPlugin(settings any) (register.LinterPlugin, error) {
 }
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	err := corridvet.Analyzer.Flags.Set("indirect", strconv.FormatBool(p.Indirect))
-	return []*analysis.Analyzer{corridvet.Analyzer}, err
+	analyzer := corridvet.Analyzer
+	if p.Indirect {
+		analyzer = corridvet.Indirect
+	}
+	return []*analysis.Analyzer{analyzer}, analyzer.Flags.Set("guess", strconv.FormatBool(!p.All))
 }
 
 func (plugin) GetLoadMode() string { return register.LoadModeTypesInfo }

@@ -26,7 +26,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(analyzers[0].Name, plugin.GetLoadMode(), len(analyzers[0].FactTypes))
-	// Output: corridvet typesinfo 1
+	// Output: corridvet_indirect typesinfo 1
 }
 
 func TestAnUnknownSettingIsNamed(t *testing.T) {

@@ -2,6 +2,7 @@
 //
 //	corridvet ./...
 //	corridvet -fix ./...
+//	corridvet -indirect -fix ./...
 //	go vet -vettool="$(command -v corridvet)" ./...
 //
 // It exits with 3 if there are findings, and with 1 if a package does not compile.
@@ -9,12 +10,16 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"log"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
+	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/singlechecker"
 
 	"github.com/corrid/corrid/corridvet"
@@ -24,7 +29,34 @@ func main() {
 	// Tests have no findings, so do not spend time on compiling them.
 	os.Args = slices.Insert(os.Args, 1, "-test=false")
 	log.SetOutput(explainer{})
-	singlechecker.Main(corridvet.Analyzer)
+	singlechecker.Main(chooseAnalyzer())
+}
+
+// chooseAnalyzer reads two flags before the driver parses them. The driver loads
+// packages in a different way for each analyzer, and has an -all that does nothing.
+func chooseAnalyzer() *analysis.Analyzer {
+	flag.Bool("indirect", false, "also report functions that need a request's context and have none")
+	flag.CommandLine.Usage = func() {
+		flag.Lookup("all").Usage = "make no guesses from names; the same as -guess=false"
+		flag.Usage()
+	}
+	if isSet("all") {
+		os.Args = slices.Insert(os.Args, 1, "-guess=false")
+	}
+	if isSet("indirect") {
+		return corridvet.Indirect
+	}
+	return corridvet.Analyzer
+}
+
+// isSet reports whether a boolean flag is true on the command line.
+func isSet(flagName string) (set bool) {
+	for _, arg := range os.Args[1:] {
+		if name, value, _ := strings.Cut(arg, "="); name == "-"+flagName || name == "--"+flagName {
+			set, _ = strconv.ParseBool(cmp.Or(value, "true")) // the driver reports a bad value
+		}
+	}
+	return set
 }
 
 // explainer adds the cause to the driver's "matched no packages". The driver

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+
+	"example.com/app/calls/db"
 )
 
 type store struct{ *sql.DB }
@@ -61,4 +63,8 @@ func Requests(ctx context.Context) {
 	send(ctx, passed)
 	replaced, _ := http.NewRequestWithContext(context.TODO(), "GET", "/", nil)
 	http.DefaultClient.Do(replaced.WithContext(ctx))
+}
+
+func OwnTwin(ctx context.Context, conn db.Conn) {
+	conn.Get("k") // want `use GetContext`
 }

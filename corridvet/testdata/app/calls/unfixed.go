@@ -15,6 +15,12 @@ func FalseTwins(ctx context.Context, d *db.DB, conn db.Conn, v *validator.Valida
 	yaml.Unmarshal(nil, d)
 	d.WithContext(ctx).Exec()
 	conn.Flush()
+	conn.Put("k") // want `no fix, because Put may do more than call PutContext`
+}
+
+func Execute(ctx context.Context, cmd *db.Command) {
+	cmd.SetContext(ctx)
+	cmd.Execute()
 }
 
 func Register(program context.Context, mux *http.ServeMux, server *http.Server) {

@@ -22,3 +22,10 @@ func Logrus(ctx context.Context, logger *log.Logger, fields log.FieldLogger, pla
 	plain.Print("this need not be logrus")
 	logger.WithContext(ctx).WithField("k", 1).Info("a")
 }
+
+var ofTheProgram = log.WithContext(context.Background())
+
+func Given(ctx context.Context, entry *log.Entry) {
+	entry.Info("a")        // want `no fix, because it may already have a context`
+	ofTheProgram.Info("a") // want `no fix, because it may already have a context`
+}

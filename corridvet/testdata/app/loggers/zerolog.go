@@ -18,6 +18,7 @@ func Zerolog(ctx context.Context, logger zerolog.Logger, err error) {
 	event.Msg("a")       // want `zerolog's Msg`
 	log.Printf("%d", 1)  // want `zerolog's Printf`
 	logger.Print("a", 1) // want `zerolog's Print`
+	logger.Print(err)    // want `no fix, because the arguments would be formatted`
 
 	logger.Info().Str("k", "v").Ctx(ctx).Msg("a")
 	given := logger.Info()

@@ -10,7 +10,7 @@ import (
 	"github.com/corrid/corrid/correlation"
 )
 
-func Derived(c *gin.Context, submit func(func())) {
+func Derived(c *gin.Context) {
 	ctx, cancel := context.WithTimeout(c, time.Second)
 	defer cancel()
 	work(ctx)
@@ -26,7 +26,7 @@ func NotDerived(c *gin.Context) {
 }
 
 // A handler in another package may pass c as ctx.
-func Service(ctx context.Context, transact func(func())) {
+func Service(ctx context.Context) {
 	go func() { slog.Info("a") }()                         // want `InfoContext\(requestCtx, `
 	time.AfterFunc(time.Second, func() { slog.Info("a") }) // want `InfoContext\(requestCtx, `
 	transact(func() { slog.Info("a") })                    // want `InfoContext\(ctx, `
@@ -38,3 +38,6 @@ func Job(ctx context.Context) {
 		slog.Info("a") // want `InfoContext\(ctx, `
 	}()
 }
+
+func submit(f func())   { go f() }
+func transact(f func()) { f() }

@@ -13,7 +13,7 @@ import (
 	"github.com/corrid/corrid/correlation"
 )
 
-func main() {
+func main() { // want `never calls corrid.Setup: call corrid.Setup\(handler\)`
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	slog.Info("starting")

@@ -43,11 +43,12 @@ func options() []grpc.ServerOption {
 }
 
 func GRPC(given ...grpc.DialOption) {
-	grpc.NewServer()                               // want `add grpc.ChainUnaryInterceptor\(grpcmw.UnaryServerInterceptor\(\)\)`
+	grpc.NewServer()                               // want `add grpcmw.ServerOptions\(\)`
 	grpc.NewServer(grpc.UnaryInterceptor(logging)) // want `this gRPC server`
 	opts := []grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials())}
 	opts = append(opts, grpc.WithAuthority("a"))
-	grpc.NewClient("a", opts...) // want `add grpc.WithChainUnaryInterceptor\(grpcmw.UnaryClientInterceptor\(\)\)`
+	grpc.NewClient("a", opts...) // want `add grpcmw.DialOptions\(\)`
+	grpc.NewClient("a")          // want `this gRPC client`
 
 	grpc.NewServer(options()...)
 	grpc.NewClient("a", given...)

@@ -1,6 +1,9 @@
 package db
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Ctx is exported, so main may replace it with one that is cancelled.
 var Ctx = context.Background()
@@ -19,3 +22,20 @@ type Conn struct{}
 
 func (Conn) Flush() error                           { return nil }
 func (Conn) FlushWithContext(context.Context) error { return nil }
+
+// Command is like cobra's: Execute uses the context that it was given.
+type Command struct{ ctx context.Context }
+
+func (c *Command) SetContext(ctx context.Context)           { c.ctx = ctx }
+func (c *Command) Execute() error                           { return c.ctx.Err() }
+func (c *Command) ExecuteContext(ctx context.Context) error { return ctx.Err() }
+
+func (c Conn) Get(key string) error                   { return c.GetContext(context.Background(), key) }
+func (Conn) GetContext(context.Context, string) error { return nil }
+func (Conn) PutContext(context.Context, string) error { return nil }
+
+func (c Conn) Put(key string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	return c.PutContext(ctx, key)
+}

@@ -1,0 +1,160 @@
+package corridvet
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// keepsContext reports whether the function that is given the context at arg
+// may still use it for other requests. It reads the module's own functions. For
+// a library's it goes by the name, and by what becomes of the result.
+func (c *checker) keepsContext(arg inspector.Cursor, background bool) bool {
+	call := arg.Parent()
+	fn := c.callee(call.Node().(*ast.CallExpr))
+	if pathOf(fn) == "context" || pathOf(fn) == slogPath || pathOf(fn) == "database/sql" {
+		return false
+	}
+	if c.resultIsKept(call, map[types.Object]bool{}) {
+		return true
+	}
+	if c.inModule(pathOf(fn)) {
+		if decls := c.declarationsOf(fn); len(decls) > 0 {
+			return c.newKeeper(false).anyKeeps(decls, arg.ParentEdgeIndex(), background)
+		}
+	}
+	if isAbstract(fn) && background {
+		return true // it may be anything, such as a worker's loop
+	}
+	name := lastName(call.Node().(ast.Expr))
+	return mayKeepByName(name) || isAbstract(fn) && c.inModule(pathOf(fn)) &&
+		c.newKeeper(false).anyKeeps(declarationsIn(c.dirOf(pathOf(fn)))[name], arg.ParentEdgeIndex(), background)
+}
+
+func mayKeepByName(name string) bool {
+	return name == "SetContext" || longLivedName.MatchString(name) || constructorName.MatchString(name)
+}
+
+// keepsCallback reports whether the function that is given the callback at arg
+// may call it for other requests.
+func (c *checker) keepsCallback(arg inspector.Cursor) bool {
+	fn := c.callee(arg.Parent().Node().(*ast.CallExpr))
+	switch {
+	case isAbstract(fn):
+		return true
+	case c.isStandard(pathOf(fn)):
+		return within(pathOf(fn), "net", "runtime", "expvar", "flag") || pathOf(fn) == "sync" && fn.Name() != "Go" && fn.Name() != "Range"
+	}
+	decls := c.declarationsOf(fn)
+	return len(decls) == 0 || c.newKeeper(true).anyKeeps(decls, arg.ParentEdgeIndex(), false)
+}
+
+// A keeper follows a context or a callback through the source of the functions
+// that it is passed to. It knows them only by name, so it follows every function
+// that a call could mean.
+type keeper struct {
+	*checker
+	callback bool
+	seen     map[visit]bool
+}
+
+type visit struct {
+	decl       *ast.FuncDecl
+	position   int
+	background bool
+}
+
+func (c *checker) newKeeper(callback bool) *keeper { return &keeper{c, callback, map[visit]bool{}} }
+
+// anyKeeps reports whether one of decls keeps its parameter at a position. In
+// the background, a loop that does not end keeps it too.
+func (k *keeper) anyKeeps(decls []declaration, position int, background bool) bool {
+	return slices.ContainsFunc(decls, func(d declaration) bool {
+		params, v := d.paramNames(), visit{d.FuncDecl, position, background}
+		if k.seen[v] || len(params) == 0 {
+			return false
+		}
+		k.seen[v] = true
+		return k.keeps(d, d.Body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
+	})
+}
+
+// keeps reports whether code keeps the value, which has the given names.
+func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, background bool) (kept bool) {
+	mentioned := func(root ast.Node) bool {
+		return anyNode(root, func(n ast.Node) bool { id, ok := n.(*ast.Ident); return ok && names[id.Name] })
+	}
+	var holds func(ast.Expr) bool
+	holds = func(e ast.Expr) bool {
+		switch e := ast.Unparen(e).(type) {
+		case *ast.Ident, *ast.FuncLit:
+			return mentioned(e)
+		case *ast.KeyValueExpr:
+			return holds(e.Value)
+		case *ast.CallExpr:
+			return (lastName(e) == "append" || lastName(rootOf(e.Fun)) == "context") && slices.ContainsFunc(e.Args, holds)
+		}
+		return false
+	}
+	ast.Inspect(code, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.AssignStmt:
+			for i, value := range n.Rhs[:min(len(n.Rhs), len(n.Lhs))] {
+				target, isName := n.Lhs[i].(*ast.Ident)
+				if holds(value) && (!isName || n.Tok != token.DEFINE && !names[target.Name] && target.Name != "_") {
+					kept = true
+				} else if isName && (holds(value) || contextName.MatchString(target.Name) && mentioned(value)) {
+					names[target.Name] = target.Name != "_"
+				}
+			}
+		case *ast.CompositeLit:
+			kept = kept || slices.ContainsFunc(n.Elts, holds)
+		case *ast.SendStmt:
+			kept = kept || holds(n.Value)
+		case *ast.ReturnStmt:
+			kept = kept || k.callback && slices.ContainsFunc(n.Results, holds)
+		case *ast.ForStmt:
+			kept = kept || background && (n.Cond == nil || n.Post == nil) && mentioned(n)
+		case *ast.RangeStmt: // with two variables it is not over a channel
+			kept = kept || background && n.Value == nil && mentioned(n)
+		case *ast.GoStmt:
+			kept = kept || k.keeps(d, n.Call, names, true)
+			return false
+		case *ast.FuncLit:
+			kept = kept || k.keeps(d, n.Body, names, true)
+			return false
+		case *ast.CallExpr:
+			for i, arg := range n.Args {
+				kept = kept || holds(arg) && k.calleeKeeps(d, n, i, background)
+			}
+		}
+		return !kept
+	})
+	return kept
+}
+
+// calleeKeeps looks for a call's function in the caller's package, and in those
+// of the module that its file imports.
+func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position int, background bool) bool {
+	name, qualifier := lastName(call), ""
+	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
+		qualifier = caller.file.imports[lastName(sel.X)]
+	}
+	var decls []declaration
+	if qualifier == "" {
+		decls = slices.Clone(declarationsIn(filepath.Dir(caller.file.name))[name])
+	}
+	for _, pkg := range caller.file.imports {
+		if k.inModule(pkg) && (qualifier == "" || qualifier == pkg) {
+			decls = append(decls, declarationsIn(k.dirOf(pkg))[name]...)
+		}
+	}
+	if len(decls) == 0 {
+		return k.callback || mayKeepByName(name)
+	}
+	return k.anyKeeps(decls, position, background)
+}

@@ -1,0 +1,228 @@
+package corridvet
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// This file finds code that may run for other requests than the one whose
+// context is at hand. No fix may give it that one's ID.
+
+// servesOthers reports whether a closure is so likely to run for other requests
+// that it has no findings.
+func (c *checker) servesOthers(closure inspector.Cursor) bool {
+	others := false
+	switch closure.ParentEdgeKind() {
+	case edge.ReturnStmt_Results:
+		others = c.signature(closure).Params().Len() > 0
+	case edge.AssignStmt_Rhs:
+		others = !isLocal(c.targets(closure)[0])
+	case edge.CallExpr_Args:
+		fn := c.callee(closure.Parent().Node().(*ast.CallExpr))
+		others = is(fn, "sync", "Do", "OnceFunc", "OnceValue", "OnceValues") || fn != nil && c.hides(registersName, fn.Name())
+	}
+	return others && !c.usesRequest(closure)
+}
+
+// usesRequest reports whether a closure already uses the context of the request that makes it.
+func (c *checker) usesRequest(closure inspector.Cursor) bool {
+	pos := closure.Node().Pos()
+	return c.mentions(closure.Node(), func(obj types.Object) bool {
+		return isLocal(obj) && obj.Pos() < pos && c.requests.at(obj, pos) && !c.startsEmpty(obj, map[types.Object]bool{})
+	})
+}
+
+// startsEmpty reports whether v is made from an empty context, and so would be
+// a request's only after a fix.
+func (c *checker) startsEmpty(v types.Object, seen map[types.Object]bool) bool {
+	seen[v] = true
+	return slices.ContainsFunc(c.flowsTo[v], func(f flow) bool {
+		return c.mentions(f.expr(), func(from types.Object) bool {
+			return makesEmpty(from) || from != nil && isContext(from.Type()) && !seen[from] && c.startsEmpty(from, seen)
+		})
+	})
+}
+
+// doubtAbout returns why the code at cur may not be working for src's request, or "".
+func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
+	if c.inWorker(cur, src.variable) {
+		return doubtWorker
+	}
+	for closure := range cur.Enclosing(funcNodes...) {
+		if closure == src.owner {
+			break
+		}
+		if !c.usesRequest(closure) && !c.runsForMaker(closure, map[types.Object]bool{}) {
+			return doubtClosure
+		}
+	}
+	return ""
+}
+
+// runsForMaker reports whether the function value at cur is only called by the
+// code that makes it, or by a function that does not keep it.
+func (c *checker) runsForMaker(cur inspector.Cursor, seen map[types.Object]bool) bool {
+	switch cur = whole(cur); cur.ParentEdgeKind() {
+	case edge.CallExpr_Fun:
+		return true
+	case edge.AssignStmt_Lhs:
+		return true // not a use of the value
+	case edge.CallExpr_Args:
+		return !c.keepsCallback(cur)
+	case edge.AssignStmt_Rhs, edge.ValueSpec_Values:
+		v := c.targets(cur)[0]
+		if seen[v] {
+			return true
+		}
+		seen[v] = true
+		return isLocal(v) && !slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool {
+			return !c.runsForMaker(use, seen) || c.inWorker(use, v)
+		})
+	}
+	return false
+}
+
+// inWorker reports whether cur is in a loop that may go from one request's work
+// to another's, while v stays the same.
+func (c *checker) inWorker(cur inspector.Cursor, v types.Object) bool {
+	for loop := range cur.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		if loop.Node().Pos() < v.Pos() {
+			break
+		}
+		if c.isOpenEnded(loop) && (c.inBackground(loop, v.Pos()) || c.takesWork(loop) && !c.inHandler(loop)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOpenEnded reports whether a loop's work is not yet known when it starts.
+func (c *checker) isOpenEnded(loop inspector.Cursor) bool {
+	if n, ok := loop.Node().(*ast.RangeStmt); ok {
+		switch c.info.TypeOf(n.X).Underlying().(type) {
+		case *types.Chan:
+			return !c.isPrivateChannel(n.X)
+		case *types.Signature:
+			call, ok := n.X.(*ast.CallExpr)
+			return !ok || !c.isStandard(pathOf(c.callee(call)))
+		}
+		return c.takesWork(loop)
+	}
+	n := loop.Node().(*ast.ForStmt)
+	return n.Cond == nil || c.takesWork(loop) || n.Post == nil && !c.mentions(n.Cond, api{"database/sql": {"Next"}}.has)
+}
+
+// takesWork reports whether a loop receives values that other requests may have sent.
+func (c *checker) takesWork(loop inspector.Cursor) bool {
+	if n, ok := loop.Node().(*ast.RangeStmt); ok && n.Key != nil {
+		if _, isChannel := c.info.TypeOf(n.X).Underlying().(*types.Chan); isChannel {
+			return !c.isPrivateChannel(n.X)
+		}
+	}
+	for cur := range loop.Preorder((*ast.UnaryExpr)(nil)) {
+		if n := cur.Node().(*ast.UnaryExpr); n.Op == token.ARROW && cur.ParentEdgeKind() != edge.ExprStmt_X && !c.isPrivateChannel(n.X) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPrivateChannel reports whether e is a channel that one function makes and shows to no other.
+func (c *checker) isPrivateChannel(e ast.Expr) bool {
+	v := c.object(e)
+	if !isLocal(v) || len(c.flowsTo[v]) != 1 || lastName(c.flowsTo[v][0].expr()) != "make" {
+		return false
+	}
+	return !slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool {
+		for fn := range use.Enclosing((*ast.FuncLit)(nil)) {
+			if v.Pos() < fn.Node().Pos() && (c.takesContext(fn) || fn.ParentEdgeKind() == edge.ReturnStmt_Results) {
+				return true // a handler, which all requests run
+			}
+		}
+		switch use.ParentEdgeKind() {
+		case edge.SendStmt_Chan, edge.RangeStmt_X:
+			return false
+		case edge.UnaryExpr_X:
+			return use.Parent().Node().(*ast.UnaryExpr).Op != token.ARROW
+		case edge.CallExpr_Args:
+			return !slices.Contains([]string{"close", "len", "cap"}, lastName(use.Parent().Node().(ast.Expr)))
+		}
+		return true
+	})
+}
+
+// inBackground reports whether cur may run in another goroutine than the one
+// that declared a variable at pos, or in a function that is started with go.
+func (c *checker) inBackground(cur inspector.Cursor, pos token.Pos) bool {
+	started := func(fn inspector.Cursor) bool {
+		return whole(fn).ParentEdgeKind() == edge.CallExpr_Fun && whole(fn).Parent().ParentEdgeKind() == edge.GoStmt_Call
+	}
+	for outer := range cur.Enclosing((*ast.GoStmt)(nil), (*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
+		switch n := outer.Node().(type) {
+		case *ast.GoStmt:
+			return true
+		case *ast.FuncDecl:
+			return slices.ContainsFunc(c.uses[c.info.Defs[n.Name]], started)
+		case *ast.FuncLit:
+			if n.Pos() <= pos {
+				return started(outer)
+			} else if whole(outer).ParentEdgeKind() != edge.CallExpr_Fun {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// resultIsKept reports whether the value at cur, which may hold a context, is
+// stored where it outlives the function.
+func (c *checker) resultIsKept(cur inspector.Cursor, seen map[types.Object]bool) bool {
+	t := firstResult(c.info.TypeOf(cur.Node().(ast.Expr)))
+	if t == nil || isError(t) {
+		return false
+	}
+	switch t.Underlying().(type) {
+	case *types.Basic, *types.Slice, *types.Map, *types.Tuple:
+		return false
+	}
+	var target ast.Expr
+	switch kind, i := cur.ParentEdge(); kind {
+	case edge.AssignStmt_Rhs:
+		target = cur.Parent().Node().(*ast.AssignStmt).Lhs[i]
+	case edge.ValueSpec_Values:
+		target = cur.Parent().Node().(*ast.ValueSpec).Names[i]
+	default:
+		return false
+	}
+	fn, _ := enclosingFunc(cur)
+	_, isName := target.(*ast.Ident)
+	v, _ := c.object(rootOf(target)).(*types.Var)
+	switch {
+	case lastName(target) == "_" || seen[v]:
+		return false
+	case !isLocal(v) || !isName && v.Kind() != types.LocalVar:
+		return true
+	case !contains(fn.Node(), &ast.Ident{NamePos: v.Pos()}):
+		return c.takesContext(fn) // a handler sets a variable that all requests share
+	}
+	seen[v] = true
+	return isName && slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool { return c.resultIsKept(use, seen) })
+}
+
+// rootOf returns x of x.f, x[i] and *x, at any depth.
+func rootOf(e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return rootOf(e.X)
+	case *ast.IndexExpr:
+		return rootOf(e.X)
+	case *ast.StarExpr:
+		return rootOf(e.X)
+	}
+	return e
+}

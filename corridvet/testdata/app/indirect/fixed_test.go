@@ -1,0 +1,3 @@
+package indirect
+
+var _ = func() { inTest() }

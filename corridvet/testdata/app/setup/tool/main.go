@@ -1,0 +1,4 @@
+// This program serves nothing.
+package main
+
+func main() {}
