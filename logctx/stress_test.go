@@ -16,6 +16,7 @@ import (
 
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/heaptest"
+	"github.com/corrid/corrid/internal/testenv"
 	"github.com/corrid/corrid/logctx"
 	"github.com/corrid/corrid/logctx/zapctx"
 )
@@ -54,6 +55,7 @@ func checkNewest(t *testing.T, records []map[string]any, total int) {
 }
 
 func TestAMillionRecordsInOneHop(t *testing.T) {
+	testenv.NotQuick(t)
 	const total = 1_000_000
 	forSlogAndZap(t, slog.LevelInfo, func(t *testing.T, r rig) {
 		ctx, call := r.begin("A")
@@ -127,6 +129,7 @@ func TestARecordPastTheBoundIsCountedAndCostsNoOther(t *testing.T) {
 }
 
 func TestTenThousandOpenRequests(t *testing.T) {
+	testenv.NotQuick(t)
 	const requests, each = 10_000, 8
 	text := strings.Repeat("x", 600) // so that they want more than the process may hold
 	forSlogAndZap(t, slog.LevelInfo, func(t *testing.T, r rig) {
