@@ -80,9 +80,10 @@ func WithScope(ctx context.Context, name string) context.Context {
 	}
 	s, _ := derive(ctx)
 	l := s.editLocal()
-	if l.scope != "" {
-		name = l.scope + "/" + name
+	if l.scope == "" {
+		l.scope = strings.Clone(name)
+	} else {
+		l.scope += "/" + name
 	}
-	l.scope = name
 	return s
 }

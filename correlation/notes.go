@@ -2,6 +2,7 @@ package correlation
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -55,7 +56,8 @@ func Annotate(ctx context.Context, attrs ...slog.Attr) {
 // nil does nothing. Like [Annotate], it is safe to call from any goroutine.
 func SetError(ctx context.Context, err error) {
 	if r := recordOf(ctx); r != nil && err != nil {
-		r.note(func(n *notes) { n.cause = err })
+		cause := errors.New(errorText(err)) // now, since the text may point into a buffer that is reused
+		r.note(func(n *notes) { n.cause = cause })
 	}
 }
 

@@ -5,6 +5,7 @@ package logattr
 import (
 	"log/slog"
 	"slices"
+	"strings"
 )
 
 // The keys of every record.
@@ -95,11 +96,17 @@ func AppendFlat(attrs []slog.Attr, a slog.Attr) []slog.Attr {
 // Members returns the flattened members of a group.
 func Members(group slog.Value) []slog.Attr { return AppendFlat(nil, slog.Attr{Value: group}) }
 
-// Keyed returns a flattened copy of attrs, without those that have no key.
+// Keyed returns a flattened copy of attrs, without those that have no key. Their
+// texts are copied too, since a framework may use its buffers again.
 func Keyed(attrs []slog.Attr) []slog.Attr {
 	flat := make([]slog.Attr, 0, len(attrs))
 	for _, attr := range attrs {
 		flat = AppendFlat(flat, attr)
+	}
+	for i, a := range flat {
+		if a.Value.Kind() == slog.KindString {
+			flat[i].Value = slog.StringValue(strings.Clone(a.Value.String()))
+		}
 	}
 	return slices.DeleteFunc(flat, func(a slog.Attr) bool { return a.Key == "" })
 }
