@@ -2,6 +2,7 @@ package correlation
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"slices"
 	"sync"
@@ -182,8 +183,11 @@ func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations 
 	entry.AddAttrs(attrs...)
 	ctx := InLogger(s)
 	if backlog := BacklogOf(s); backlog != nil && !handler.Enabled(ctx, entry.Level) { // a call's record, below the logger's level
-		backlog.Hold(maxText, &heldCall{ctx, handler, entry})
+		backlog.Hold(maxText, &heldCall{context.WithoutCancel(ctx), handler, entry})
 		return
+	}
+	if ctx.Err() != nil { // a handler may send the record with it
+		ctx = context.WithoutCancel(ctx)
 	}
 	_ = handler.Handle(ctx, entry)
 }
