@@ -21,8 +21,8 @@ type held struct {
 	time    time.Time
 	level   slog.Level
 	pc      uintptr
-	attrs   []slog.Attr
-	text    []byte // the message, and then the string values that were taken out of attrs
+	attrs   []slog.Attr // the first is the message
+	text    []byte      // the string values that were taken out of attrs
 	pieces  []piece
 }
 
@@ -35,11 +35,13 @@ var spare = sync.Pool{New: func() any { return new(held) }}
 func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next slog.Handler, r *slog.Record, ours []slog.Attr) {
 	if h.stock {
 		ctx = context.Background() // so that the record keeps no context alive
+	} else {
+		ctx = context.WithoutCancel(ctx) // a handler may send the record with it
 	}
 	d := spare.Get().(*held)
 	d.ctx, d.handler, d.time, d.level, d.pc = ctx, next, r.Time, r.Level, r.PC
 	c := logattr.Copier{Size: h.weight}
-	d.addText(&c, r.Message)
+	d.addText(&c, "", r.Message)
 	r.Attrs(func(a slog.Attr) bool {
 		d.add(&c, &a)
 		return true
@@ -55,9 +57,8 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next s
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// WithAttrs has the handler encode them now, and it owns the slice.
 		d.restore()
-		d.pieces = d.pieces[:1]
-		c.Size += h.weight + handlerSize + len(d.text) + encodedSize(next, d.attrs)
-		d.handler, d.attrs = next.WithAttrs(d.attrs), nil
+		c.Size += h.weight + handlerSize + len(d.text) + encodedSize(next, d.attrs[1:])
+		d.handler, d.attrs = next.WithAttrs(d.attrs[1:]), []slog.Attr{d.attrs[0]}
 	}
 	backlog.Hold(c.Size+cap(d.attrs)*logattr.AttrSize+cap(d.text)-len(d.text), d)
 }
@@ -65,8 +66,7 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next s
 func (d *held) add(c *logattr.Copier, a *slog.Attr) {
 	switch a.Value.Kind() {
 	case slog.KindString:
-		d.addText(c, a.Value.String())
-		d.attrs = append(d.attrs, slog.Attr{Key: a.Key})
+		d.addText(c, a.Key, a.Value.String())
 	case slog.KindAny, slog.KindGroup, slog.KindLogValuer:
 		n := len(d.attrs)
 		d.attrs = logattr.AppendFlat(d.attrs, *a)
@@ -76,25 +76,29 @@ func (d *held) add(c *logattr.Copier, a *slog.Attr) {
 	}
 }
 
-func (d *held) addText(c *logattr.Copier, text string) {
-	if c.Fits(len(text)) {
-		d.text = append(d.text, text...)
+func (d *held) addText(c *logattr.Copier, key, text string) {
+	if !c.Fits(len(text)) { // the record will be dropped, or written at once
+		d.attrs = append(d.attrs, slog.String(key, text))
+		return
 	}
+	d.text = append(d.text, text...)
 	d.pieces = append(d.pieces, piece{len(d.text), len(d.attrs)})
+	d.attrs = append(d.attrs, slog.Attr{Key: key})
 }
 
-// restore puts the string values back, and returns the message.
-func (d *held) restore() (message string) {
-	text := string(d.text)
-	for i, p := range d.pieces[1:] {
-		d.attrs[p.attr].Value = slog.StringValue(text[d.pieces[i].end:p.end])
+// restore puts the string values back.
+func (d *held) restore() {
+	text, start := string(d.text), 0
+	for _, p := range d.pieces {
+		d.attrs[p.attr].Value, start = slog.StringValue(text[start:p.end]), p.end
 	}
-	return text[:d.pieces[0].end]
+	d.pieces = d.pieces[:0]
 }
 
 func (d *held) Write() {
-	r := slog.NewRecord(d.time, d.level, d.restore(), d.pc)
-	r.AddAttrs(d.attrs...)
+	d.restore()
+	r := slog.NewRecord(d.time, d.level, d.attrs[0].Value.String(), d.pc)
+	r.AddAttrs(d.attrs[1:]...)
 	_ = d.handler.Handle(d.ctx, r)
 }
 

@@ -2,6 +2,7 @@ package logctx_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/big"
@@ -9,9 +10,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
+	"go.uber.org/zap/zapcore"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
@@ -196,6 +200,89 @@ func TestAHeldRecordKeepsItsTimeSourceAndValues(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A label is plain data, but its text comes from elsewhere.
+type label struct{ Key string }
+
+var labels sync.Map
+
+func (l label) MarshalText() ([]byte, error) {
+	text, _ := labels.Load(l.Key)
+	return fmt.Append(nil, text), nil
+}
+
+type zapLabel label
+
+func (l zapLabel) MarshalLogObject(e zapcore.ObjectEncoder) error {
+	return e.AddReflected("text", label(l))
+}
+
+func TestAValueThatEncodesItselfDoesSoWhenItIsLogged(t *testing.T) {
+	forSlogAndZap(t, slog.LevelInfo, func(t *testing.T, r rig) {
+		ctx, call := r.begin("A")
+		labels.Store("k", "old")
+		r.debug(ctx, "alone", "v", label{"k"})
+		r.debug(ctx, "inside", "v", []*label{{"k"}})
+		r.debug(ctx, "zap's", "v", zapLabel{"k"})
+		labels.Store("k", "new")
+		call.End(failure)
+		if got := fmt.Sprint(r.expect(t, "alone", "inside", "zap's", "request failed")); strings.Contains(got, "new") {
+			t.Errorf("logged %s", got)
+		}
+	})
+}
+
+func TestAfterAFailureARecordOfAnySizeIsWrittenWhole(t *testing.T) {
+	forSlogAndZap(t, slog.LevelInfo, func(t *testing.T, r rig) {
+		ctx, call := r.begin("A")
+		call.End(failure)
+		body := strings.Repeat("x", 1<<20)
+		r.debug(ctx, "large", "body", body, "user", "ann")
+		if got := r.expect(t, "request failed", "large")[1]; got["body"] != body || got["user"] != "ann" {
+			t.Errorf("logged %.20v", got)
+		}
+	})
+}
+
+// Fiber's texts point into buffers that another request may have by the time the hop ends.
+func TestAHeldRecordKeepsTextsWhoseBufferIsUsedAgain(t *testing.T) {
+	forSlogAndZap(t, slog.LevelInfo, func(t *testing.T, r rig) {
+		buffer := []byte("ann")
+		text := unsafe.String(&buffer[0], len(buffer))
+		ctx, call := r.begin("A")
+		r.debug(correlation.WithScope(correlation.WithFields(ctx, slog.String("field", text)), text), text, "own", text)
+		correlation.SetError(ctx, errors.New(text))
+		copy(buffer, "bob")
+		call.End(failure)
+		if got := fmt.Sprint(r.expect(t, "ann", "request failed")); strings.Contains(got, "bob") {
+			t.Errorf("logged %s", got)
+		}
+	})
+}
+
+// heedsContext gives up as a handler does that sends records with their context.
+type heedsContext struct{ slog.Handler }
+
+func (h heedsContext) Handle(ctx context.Context, r slog.Record) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return h.Handler.Handle(ctx, r)
+}
+
+func TestRecordsThatCorridWritesHaveAContextThatIsNotCanceled(t *testing.T) {
+	out := new(output)
+	logger := slog.New(logctx.NewHandler(heedsContext{slog.NewJSONHandler(out, &slog.HandlerOptions{Level: slog.LevelWarn})}))
+	p := propagator(t, correlation.WithHopLog(logger), correlation.WithDebugOnFailure())
+	ctx, cancel := context.WithCancel(t.Context())
+	_ = p.Run(ctx, "job", func(ctx context.Context) error {
+		logger.DebugContext(ctx, "held")
+		p.BeginOutbound(ctx, "GET /", "stock").End(correlation.Outcome{Status: 200})
+		cancel() // as gRPC does before every hop record
+		return errFailed
+	})
+	out.expect(t, "held", "call made", "job failed")
 }
 
 type card struct{ Number string }

@@ -45,8 +45,8 @@ func WithTraceIDs() Option {
 // next is slog's built-in handler.
 //
 // To keep its keys outside a group, the handler encodes the group's attributes
-// again for each record. It copies plain data for that, but not a value with private
-// fields, so do not change such a value after giving it to With inside a group.
+// again for each record. It copies plain data for that, but not a struct that has private
+// fields or encodes itself, so do not change one after giving it to With inside a group.
 func NewHandler(next slog.Handler, opts ...Option) slog.Handler {
 	if next == nil {
 		next = slog.Default().Handler()

@@ -1,8 +1,12 @@
 package logattr
 
 import (
+	"encoding"
+	"encoding/json"
+	"fmt"
 	"log/slog"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -22,8 +26,8 @@ type Copier struct {
 	// Size is about how many bytes the copies take.
 	Size int
 
-	// Shared says that some value was left as it is, because it has private parts
-	// or a lock, or is too large. Only the logger's encoder can safely read it.
+	// Shared says that some value was left as it is, because it has private parts or
+	// a lock, encodes itself, or is too large. Only the logger's encoder can safely read it.
 	Shared bool
 
 	texts strings.Builder // short texts share an allocation
@@ -174,10 +178,22 @@ func (c *Copier) copyOf(v reflect.Value, depth int) (own reflect.Value, ok bool)
 
 var timeType = reflect.TypeFor[time.Time]()
 
-// isPlain reports whether any logger would read all of a t's fields. Other
-// goroutines may be writing those that it would not.
+// encoders are the interfaces through which a value chooses what a logger reads.
+var encoders = []reflect.Type{
+	reflect.TypeFor[error](), reflect.TypeFor[fmt.Stringer](), reflect.TypeFor[fmt.Formatter](),
+	reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler](),
+}
+
+// isPlain reports whether any logger would read all of a t's fields, and nothing
+// else. Other goroutines may be writing those that it would not.
 func isPlain(t reflect.Type) bool {
-	for i := 0; t.Kind() == reflect.Struct && t != timeType && i < t.NumField(); i++ {
+	if t.Kind() != reflect.Struct || t == timeType {
+		return true
+	}
+	if slices.ContainsFunc(encoders, reflect.PointerTo(t).Implements) {
+		return false
+	}
+	for i := range t.NumField() {
 		if f := t.Field(i); !f.IsExported() || f.Tag.Get("json") == "-" || !isPlain(f.Type) {
 			return false
 		}

@@ -31,7 +31,11 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	c.Size += cap(d.fields) * int(reflect.TypeFor[zapcore.Field]().Size())
 	for i := range d.fields {
 		f := &d.fields[i]
-		if f.String = c.Text(f.String); f.Type != zapcore.TimeType { // that one has only a zone
+		switch f.String = c.Text(f.String); f.Type {
+		case zapcore.ObjectMarshalerType, zapcore.InlineMarshalerType, zapcore.ArrayMarshalerType:
+			c.Shared = true // it chooses what is read
+		case zapcore.TimeType: // it points only to a zone
+		default:
 			f.Interface = c.Any(f.Interface)
 		}
 	}
