@@ -26,7 +26,7 @@ var protocols = map[string]connect.ClientOption{
 }
 
 // serve serves h over HTTP/2, and returns its URL and a client.
-func serve(t *testing.T, h http.Handler, p *correlation.Propagator, base context.Context) (string, *http.Client) {
+func serve(t *testing.T, base context.Context, h http.Handler, p *correlation.Propagator) (string, *http.Client) {
 	transport := &http.Transport{Protocols: new(http.Protocols)}
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	server := httptest.NewUnstartedServer(h)
@@ -47,7 +47,7 @@ func TestConformance(t *testing.T) {
 			t.Run(name+kind, func(t *testing.T) {
 				correlationtest.TestTransport(t, correlationtest.Transport{
 					Open: func(t *testing.T, p *correlation.Propagator, base func(context.Context) context.Context) correlationtest.Link {
-						return open(t, p, base(context.Background()), protocol, stream)
+						return open(t, base(context.Background()), p, protocol, stream)
 					},
 					Call: true, Answers: true,
 					Refuses: func(value string) bool {
@@ -59,13 +59,13 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-func open(t *testing.T, p *correlation.Propagator, base context.Context, protocol connect.ClientOption, stream bool) correlationtest.Link {
+func open(t *testing.T, base context.Context, p *correlation.Propagator, protocol connect.ClientOption, stream bool) correlationtest.Link {
 	arrivals := make(chan correlationtest.Arrival, 32)
 	h := handlerOf(stream, func(ctx context.Context, r *connect.Request[text]) (*text, error) {
 		arrivals <- correlationtest.Arrival{Context: ctx, Body: r.Msg.GetValue(), Headers: correlationtest.HeadersFrom(r.Header())}
 		return r.Msg, nil
 	})
-	url, httpClient := serve(t, connectmw.Handler(h, connectmw.WithPropagator(p)), p, base)
+	url, httpClient := serve(t, base, connectmw.Handler(h, connectmw.WithPropagator(p)), p)
 	client := connect.NewClient[text, text](httpClient, url+procedureOf(stream), protocol)
 	compose := func(own correlationtest.Headers) correlationtest.Message {
 		return correlationtest.Message{Send: func(ctx context.Context, body string) ([]string, error) {

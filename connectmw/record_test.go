@@ -90,7 +90,7 @@ func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
 					clientLog, clientP := logging()
 					h := handlerOf(stream, func(ctx context.Context, _ *connect.Request[text]) (*text, error) { return tc.handle(ctx, hangUp) },
 						connect.WithReadMaxBytes(1000), connect.WithSendMaxBytes(1000))
-					url, httpClient := serve(t, connectmw.Handler(h, connectmw.WithPropagator(serverP)), clientP, context.Background())
+					url, httpClient := serve(t, context.Background(), connectmw.Handler(h, connectmw.WithPropagator(serverP)), clientP)
 
 					client := connect.NewClient[text, text](httpClient, url+procedureOf(stream), protocol)
 					_, err := call(ctx, client, stream, connect.NewRequest(wrapperspb.String(tc.request)))
@@ -124,7 +124,7 @@ func TestOtherRequestsAndAnOuterMiddleware(t *testing.T) {
 	mux.Handle(procedureOf(false), handlerOf(false, fail))
 	mux.Handle(procedureOf(true), handlerOf(true, fail))
 	mux.HandleFunc("POST /orders/{id}", func(http.ResponseWriter, *http.Request) {})
-	url, client := serve(t, httpmw.Handler(connectmw.Handler(mux, connectmw.WithPropagator(p)), httpmw.WithPropagator(p)), nil, t.Context())
+	url, client := serve(t, t.Context(), httpmw.Handler(connectmw.Handler(mux, connectmw.WithPropagator(p)), httpmw.WithPropagator(p)), nil)
 	for path, want := range map[string][]string{
 		"/orders/7":        {"operation", "POST /orders/{id}", "status", "200", "grpc_status", ""},
 		procedureOf(false): {"operation", procedureOf(false), "grpc_status", "Unknown", "error", "no stock"}, // as from curl

@@ -14,7 +14,9 @@ import (
 )
 
 // An Option chooses a propagator.
-type Option interface{ chosen() *correlation.Propagator }
+type Option interface {
+	chosen() *correlation.Propagator
+}
 
 // WithPropagator is an [Option].
 type WithPropagator struct{ Propagator *correlation.Propagator }
