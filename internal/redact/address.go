@@ -89,7 +89,7 @@ func (t *text) segments(start, end int) {
 	s := t.s[:until(t.s[:end], start, queryStarts)]
 	if strings.HasPrefix(s[start:], "//") && !strings.HasSuffix(s[:start], "file:") {
 		start = until(s, start+len("//"), slash)
-	} else if last := s[backUntil(s, len(s), slash):]; strings.Contains(strings.TrimRight(last, "."), ".") || alphanumeric[at(s, start-1)] {
+	} else if isFile(s, start) {
 		return
 	}
 	for ; start < len(s); start = until(s, start+1, slash) {
@@ -97,6 +97,16 @@ func (t *text) segments(start, end int) {
 			t.hide(start+1, stop)
 		}
 	}
+}
+
+// isFile reports whether the path that ends s, and has its first slash at start, is a
+// file's. It is if it has an extension or is relative, unless a method or a host comes first.
+func isFile(s string, start int) bool {
+	if at(s, start-1) == ' ' && methods.has(s[backOver(s, start-1, letters):start-1]) && isUpper(s[start-2]) {
+		return false
+	}
+	first, last := s[backOver(s, start, keyBytes):start], s[backUntil(s, len(s), slash):]
+	return strings.Contains(strings.TrimRight(last, "."), ".") || first != "" && strings.IndexByte(first, '.') <= 0
 }
 
 // query hides the values in the query of the URL whose path starts at start, or

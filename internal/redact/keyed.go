@@ -240,7 +240,12 @@ func (t *text) flag(dash int) int {
 	s := t.s
 	end := over(s, dash, tokenBytes)
 	name, start := s[dash:end], over(s, end, blanks)
-	if start == end || at(s, start) == '-' {
+	switch {
+	case at(s, end) == '=' && strings.HasSuffix(name, "-user"):
+		start = end + 1
+	case at(s, end) == ':' && strings.HasPrefix(name, "-u") && !spaces[at(s, end+1)]:
+		name, start = "-u", dash+len("-u")
+	case start == end || at(s, start) == '-':
 		return 0
 	}
 	inside, quoted := openQuote(s, start)

@@ -28,7 +28,7 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 	}
 	word := glance(s, start)
 	end := start + len(word)
-	if isNextKey(s[start:]) || proseWords.has(word) || isCode(s[start:]) {
+	if first, _, _ := strings.Cut(word, "_"); isNextKey(s[start:]) || isCode(s[start:]) || proseWords.has(first) && !looksSecret(word, true) { // also invalid_grant
 		return 0
 	}
 	// A value stands alone, while the first word of a wrapped error has more after it.

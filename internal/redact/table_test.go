@@ -18,6 +18,7 @@ var secrets = []string{
 	`main.Config{User:"bob", APIKey:"«x»"}`, `map[Authorization:«[Basic x]» kept:1]`, `map[password:«x» user:bob]`,
 	`http.Header{"Authorization":«[]string{"Basic x"»}}`,
 	`run --password «x» --user bob`, `run -token «x»`, `run --api-key=«x»`, `curl -u «ann:x» http://h`, `curl --user '«ann:x y»' h`,
+	`curl -u«ann:x» h`, `curl --user=«ann:x» h`, `APP_KEY=«x» client_key=«y»`,
 	`ALTER USER x PASSWORD '«it''s»'`, `CREATE USER x IDENTIFIED BY '«y»'`, `WHERE token = '«x»'`,
 
 	// Headers and YAML
@@ -40,8 +41,10 @@ var secrets = []string{
 	`Get "http://h/a?f=«{\"a\":1}»&q=«red shoes»&sig=«x»": EOF`, `see http://h/a?q=«1», then`, `{\"url\":\"http://h/a?q=«1»\"}`,
 	`open root:«pw»@tcp(db:3306)/shop`, `root:«p@s/s»@unix(/tmp/s)/shop`, `root:«pw»@/shop`, `root:«pw»@db:3306/shop`, `root:«pw»@(db)/shop`,
 	`Post "https://hooks.example.com/services/T024/B01/«§»": EOF`, `POST /hooks/«§» 404`, `https://api.example.com/«bot12345:§»/send`,
+	`"GET /reset/«§»/a.png HTTP/1.1" 404`, `hooks.example.com/services/«§» refused`,
 
 	// Input that a parser quotes
+	`pq: invalid input syntax for type uuid: "«abc»"`,
 	`strconv.Atoi: parsing "«12x4»": invalid syntax`, `parsing time "«x»" as "2006": cannot parse "«x»" as "2006"`,
 	`malformed MIME header: missing colon: "«X-Key abc»"`, `malformed MIME header line: «X Key: abc»`, `malformed HTTP response "«abc»"`,
 
@@ -70,6 +73,7 @@ var ordinary = []string{
 	`dial tcp auth:8080: connection refused`, `lookup user-auth:50051`, `http://auth:8080/token`, `arn:aws:secretsmanager:eu-west-1:1:secret:db`,
 	`{User:bob Password: Host:db}`, `{Token:<nil> N:1}`, `{"token":null,"password":"","auth":false}`, `auth=failed session=closed`,
 	`WHERE token = $1 AND password = ?`, `msg="empty token=" user="bob"`, `run --no-password --user bob`, `flag --token is required`,
+	`refresh_token: invalid_grant`, `api_key: not_found`, `run --user=bob -usage: x`, `.git/objects/4bf92f3577b34da6a3ce929d0e0e4736`,
 	`docker run -u 1000:1000 x`, `usage: login <password> <host>`, `basic checks of a bearer token: id = ? ok?`, `Basic authentication failed`,
 	`Bearer realm="shop", error="invalid_token"`, `Bearer authentication`, `WWW-Authenticate: Basic realm="shop"`,
 	`Get "http://host:80/a": no mail for "me@example.com"`, `GET http://host:80/@me failed`, `http://host:8080/users/bob@example.com`,

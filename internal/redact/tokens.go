@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // keyPrefixes start the keys that well-known services issue.
 var keyPrefixes = [...]string{
@@ -133,6 +136,13 @@ var beforeInput = [...]string{
 	"malformed HTTP response ", "malformed HTTP request ", "malformed HTTP status code ", "malformed HTTP version ",
 }
 
+func introducesInput(s string) bool {
+	if before, ok := strings.CutSuffix(s, ": "); ok && strings.HasSuffix(before[:backOver(before, len(before), letters)], "input syntax for type ") {
+		return true // PostgreSQL
+	}
+	return slices.ContainsFunc(beforeInput[:], func(words string) bool { return strings.HasSuffix(s, words) })
+}
+
 // beforeLine are the words after which net/textproto prints a whole header line.
 var beforeLine = [...]string{"malformed MIME header line: ", "malformed MIME header initial line: "}
 
@@ -141,12 +151,8 @@ func (t *text) hideQuotedInput() {
 	for i := 0; i < len(s); i++ {
 		switch {
 		case s[i] == '"':
-			before := s[:backOver(s, i, backslash)]
-			for _, words := range beforeInput {
-				if strings.HasSuffix(before, words) {
-					i = t.hide(i+1, closeQuote(s, i+1))
-					break
-				}
+			if introducesInput(s[:backOver(s, i, backslash)]) {
+				i = t.hide(i+1, closeQuote(s, i+1))
 			}
 		case s[i] == 'm':
 			for _, words := range beforeLine {

@@ -20,7 +20,8 @@ var keyEndings = func() map[string]keyKind {
 	for kind, words := range map[keyKind]string{
 		secretKey: `password passwords passwd passphrase passcode pwd passwordhash passwordconfirm passwordconfirmation
 			apikey apikeys accesskey authkey privatekey secretkey signingkey encryptionkey licensekey accountkey masterkey
-			sessionkey subscriptionkey hmackey secretkeybase secretstring secretvalue tokenvalue tokenstring
+			appkey clientkey consumerkey sharedkey sessionkey subscriptionkey hmackey
+			secretkeybase secretstring secretvalue tokenvalue tokenstring
 			accesstokens refreshtokens authtokens apitokens sessionid sessid cardnumber accountnumber connectionstring
 			cvv cvc ssn`,
 		topicKey: `token secret secrets credential credentials authorization authorizationheader authheader cookie cookies
@@ -112,6 +113,9 @@ var (
 		unauthenticated unauthorized unavailable unknown unset unsupported valid wrong
 		argument auth authentication authorization basic bearer challenge credential credentials flag format header
 		option prefix provided realm scheme token tokens validation value`)
+
+	// methods come before a URL's path in a request line.
+	methods = vocabularyOf(`get head post put patch delete options`)
 
 	// schemes come before the credentials in an Authorization header.
 	schemes = vocabularyOf(`bearer basic token negotiate ntlm apikey dpop`)
