@@ -19,6 +19,7 @@ var origins = map[string]struct{ pkg, dirGlob string }{
 	"chromium":           {pkg: "Debian's chromium"},
 	"epmd":               {pkg: "Debian's rabbitmq-server"},
 	"etcd":               {pkg: "Debian's etcd-server"},
+	"firefox-esr":        {pkg: "Debian's firefox-esr"},
 	"initdb":             {"Debian's postgresql", "/usr/lib/postgresql/*/bin"},
 	"java":               {pkg: "Debian's default-jre-headless"},
 	"jq":                 {pkg: "Debian's jq"},

@@ -1,34 +1,46 @@
-// The page reads well without this script, which only hides, opens and focuses
-// what is already there. It never makes markup.
+// The page reads well without this script, which hides, opens, focuses and
+// copies what is already there. It never makes markup from text.
 "use strict";
 
 const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
-const [filter, errors, expand, theme, count] = ["filter", "errors", "expand", "theme", "count"].map((id) => document.getElementById(id));
+const [filter, errors, expand, theme, reset, count, toast] =
+  ["filter", "errors", "expand", "theme", "reset", "count", "toast"].map((id) => document.getElementById(id));
 const pressed = (button) => button.getAttribute("aria-pressed") === "true";
 const press = (button, on) => button.setAttribute("aria-pressed", on);
+const textIn = (element, selector) => element.querySelector(selector)?.textContent ?? "";
+const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 const requests = all(".request").map((section) => ({
+  section,
   hops: all(".hop", section),
-  records: all(".record", section),
+  chunks: all(".chunk", section).map((element) => ({ element, records: Array.from(element.children) })),
   chosen: -1,
 }));
-const records = requests.flatMap((request) => request.records);
+const records = all(".record");
 // The rows are what the arrow keys go through, in the order of the page.
-const rows = all(".hop, summary");
+const ROW = ".hop, .record > summary";
+const rows = all(ROW);
 const visible = (row) => !row.parentElement.hidden;
-const texts = new Map();
+const focusedRecord = () => document.activeElement.closest(".record");
 
-function textOf(record) {
-  if (!texts.has(record)) {
-    const pairs = all("dt", record).map((key) => key.textContent + "=" + key.nextElementSibling.textContent);
-    texts.set(record, (record.textContent + " " + pairs.join(" ")).toLowerCase());
+// What is shown
+
+const fieldsOf = (record) => all("dt", record).map((key) => [key.textContent, key.nextElementSibling.textContent]);
+const contents = new Map();
+
+// contentOf returns what the filter looks through, which is read only when first needed.
+function contentOf(record) {
+  if (!contents.has(record)) {
+    const fields = [...["service", "level", "message"].map((name) => [name, textIn(record, "." + name)]), ...fieldsOf(record)];
+    const text = [...fields.flat(), textIn(record, ".work"), textIn(record, ".detail"), textIn(record, ".place")].join("\n");
+    contents.set(record, { text: text.toLowerCase(), fields: fields.map((pair) => pair.map((part) => part.toLowerCase())) });
   }
-  return texts.get(record);
+  return contents.get(record);
 }
 
 // chosenRows returns the range of the chosen hop and of the rows below it.
 function chosenRows({ hops, chosen }) {
-  if (chosen < 0) return [0, Infinity];
+  if (chosen < 0) return [-Infinity, Infinity];
   let end = chosen + 1;
   while (end < hops.length && +hops[end].dataset.depth > +hops[chosen].dataset.depth) end++;
   return [chosen, end];
@@ -36,80 +48,203 @@ function chosenRows({ hops, chosen }) {
 
 // Each list is one stop for the Tab key: its current row.
 function makeCurrent(row) {
-  for (const other of all('[tabindex="0"]', row.closest("[role=group]"))) other.tabIndex = -1;
+  for (const other of all('.hop[tabindex="0"], summary[tabindex="0"]', row.closest("[role=group]"))) other.tabIndex = -1;
   row.tabIndex = 0;
 }
 
-function update() {
-  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+// whyEmpty says which choices have left a request with no record.
+function whyEmpty({ hops, chosen }) {
+  const what = pressed(errors) ? "error" : "record";
+  const where = chosen < 0 ? "of this request" : `of “${textIn(hops[chosen], ".label").trim()}”`;
+  return filter.value.trim() ? `No ${what} ${where} matches “${filter.value.trim()}”.` : `There is no ${what} ${where} to show.`;
+}
+
+// narrow hides the records of a request that are not wanted, and counts the rest.
+function narrow(request, wanted) {
+  const [first, end] = chosenRows(request);
+  request.hops.forEach((hop, i) => press(hop, request.chosen >= 0 && first <= i && i < end));
   let shown = 0;
-  for (const request of requests) {
-    const [first, end] = chosenRows(request);
-    request.hops.forEach((hop, i) => press(hop, request.chosen >= 0 && first <= i && i < end));
-    for (const record of request.records) {
+  for (const chunk of request.chunks) {
+    const before = shown;
+    for (const record of chunk.records) {
       const row = +record.dataset.row;
-      const keep = first <= row && row < end && (!pressed(errors) || record.classList.contains("failed")) &&
-        words.every((word) => textOf(record).includes(word));
+      const keep = first <= row && row < end && wanted(record);
       if (record.hidden === keep) record.hidden = !keep;
-      if (keep) shown++;
+      if (keep && shown++ === 0) makeCurrent(record.firstElementChild);
     }
-    const top = request.records.find((record) => !record.hidden);
-    if (top) makeCurrent(top.firstElementChild);
+    chunk.element.style.setProperty("--rows", shown - before);
+    chunk.element.hidden = shown === before;
   }
-  count.value = (shown < records.length ? shown + " of " : "") + records.length + (records.length === 1 ? " record" : " records");
+  request.section.classList.toggle("few", shown <= 200);
+  const empty = request.section.querySelector(".empty");
+  empty.hidden = shown > 0;
+  empty.firstElementChild.textContent = shown > 0 ? "" : whyEmpty(request);
+  return shown;
 }
 
-// move focuses the next row, forward or back, that is visible and wanted.
-function move(step, wanted = () => true, from = rows.indexOf(document.activeElement)) {
-  for (let i = from + step; i >= 0 && i < rows.length; i += step) {
-    if (visible(rows[i]) && wanted(rows[i])) {
-      rows[i].focus();
-      return true;
-    }
-  }
-  return false;
+function update() {
+  const matches = filter.value.trim() && parseFilter(filter.value);
+  const wanted = (record) => (!pressed(errors) || record.classList.contains("failed")) && (!matches || matches(contentOf(record)));
+  const shown = requests.reduce((sum, request) => sum + narrow(request, wanted), 0);
+  count.value = (shown < records.length ? shown.toLocaleString("en") + " of " : "") + plural(records.length, "record");
+  reset.hidden = !matches && !pressed(errors) && requests.every((request) => request.chosen < 0);
 }
 
-function nextError() {
-  const failed = (row) => row.parentElement.matches(".record.failed");
-  if (move(1, failed) || move(1, failed, -1)) document.activeElement.parentElement.open = true;
+// bringIntoView scrolls to element, and again once the rows around it have been laid out.
+function bringIntoView(element, frames = 3) {
+  const { top, bottom } = element.getBoundingClientRect();
+  if (top < filter.closest(".tools").offsetHeight || bottom > innerHeight) element.scrollIntoView({ block: "center" });
+  if (frames > 0) requestAnimationFrame(() => document.activeElement === element && bringIntoView(element, frames - 1));
+}
+
+function focusRow(row) {
+  row.focus();
+  bringIntoView(row);
 }
 
 function showAll() {
+  const from = document.activeElement;
   filter.value = "";
   press(errors, false);
   for (const request of requests) request.chosen = -1;
   update();
+  if (from.matches(".reset")) (from.closest(".request")?.querySelector(".record > summary") ?? filter).focus(); // it has gone
+  if (document.activeElement.closest(".request")) bringIntoView(document.activeElement);
 }
 
-function setOpen(open) {
-  const record = document.activeElement.closest(".record");
-  if (record) record.open = open;
+// Links and copies
+
+function reveal(record) {
+  if (record.hidden) showAll();
+  record.open = true;
+  focusRow(record.firstElementChild);
 }
 
-const firstRecord = () => move(1, (row) => row.matches("summary"), -1);
-const anywhere = { j: () => move(1), k: () => move(-1), e: nextError, "/": () => filter.select(), Escape: showAll };
+// A link names a record's summary, as a browser drops the focus when its target cannot take it.
+function revealLinked() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target?.matches("summary")) reveal(target.parentElement);
+}
+
+let toastTimer;
+
+function say(text) {
+  toast.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => { toast.textContent = ""; }, 4000);
+}
+
+// copy puts text on the clipboard. Where that is forbidden, as over plain HTTP, it selects element instead.
+async function copy(what, text, element) {
+  try {
+    await navigator.clipboard.writeText(text);
+    say(`Copied the ${what}.`);
+  } catch {
+    if (element) getSelection().selectAllChildren(element);
+    say(`The ${what} is ${element ? "selected" : "in the address bar"}. Copy it with your browser's keys.`);
+  }
+}
+
+function copyRecord(record) {
+  record.open = true;
+  const head = [".time", ".service", ".level", ".message"].map((part) => textIn(record, part)).filter(Boolean).join(" ");
+  const fields = fieldsOf(record).map(([key, value]) => key + (value.includes("\n") ? ":\n" : "=") + value);
+  copy("record", [head, ...fields, textIn(record, ".detail"), textIn(record, ".place")].filter(Boolean).join("\n"), record);
+}
+
+function copyStack(record) {
+  const stacks = all("pre", record);
+  record.open = true;
+  if (stacks.length === 0) say("This record has no stack.");
+  else copy("stack", stacks.map((stack) => stack.textContent).join("\n"), stacks[0]);
+}
+
+function copyLink(record) {
+  location.hash = record.firstElementChild.id;
+  copy("link", location.href);
+}
+
+// addActions gives a record its buttons when it is first opened, as thousands of them would slow the page.
+function addActions(record) {
+  if (record.querySelector(".actions button")) return;
+  for (const [label, action] of [["Copy record", copyRecord], ["Copy stack", copyStack]]) {
+    if (action === copyStack && !record.querySelector("pre")) continue;
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+    button.addEventListener("click", () => action(record));
+    record.querySelector(".actions").append(button);
+  }
+}
+
+// The keyboard
+
+const currentRow = () => rows.indexOf(focusedRecord()?.firstElementChild ?? document.activeElement);
+
+// nextRow returns the next row, forward or back, that is visible and wanted.
+function nextRow(step, from = currentRow(), wanted = () => true) {
+  for (let i = from + step; i >= 0 && i < rows.length; i += step) {
+    if (visible(rows[i]) && wanted(rows[i])) return rows[i];
+  }
+  return null;
+}
+
+function move(...where) {
+  const row = nextRow(...where);
+  if (row) focusRow(row);
+}
+
+const failed = (row) => row.parentElement.matches(".record.failed");
+
+function nextError() {
+  const row = nextRow(1, currentRow(), failed) ?? nextRow(1, -1, failed);
+  if (row) reveal(row.parentElement);
+  else say("No error is shown.");
+}
+
+const onRecord = (action) => () => focusedRecord() && action(focusedRecord());
+const firstRecord = () => move(1, -1, (row) => row.matches("summary"));
+const anywhere = {
+  j: () => move(1),
+  k: () => move(-1),
+  e: nextError,
+  c: onRecord(copyRecord),
+  s: onRecord(copyStack),
+  l: onRecord(copyLink),
+  "/": () => { filter.focus(); filter.select(); },
+  Escape: showAll,
+};
 const inFilter = { ArrowDown: firstRecord, Enter: firstRecord, Escape: showAll };
 const onRow = {
   ...anywhere,
   ArrowDown: anywhere.j,
   ArrowUp: anywhere.k,
-  ArrowRight: () => setOpen(true),
-  ArrowLeft: () => setOpen(false),
-  Home: () => move(1, undefined, -1),
-  End: () => move(-1, undefined, rows.length),
+  ArrowRight: onRecord((record) => { record.open = true; }),
+  ArrowLeft: onRecord((record) => { record.open = false; }),
+  Home: () => move(1, -1),
+  End: () => move(-1, rows.length),
 };
 
 document.addEventListener("keydown", (event) => {
-  const keys = event.target === filter ? inFilter : event.target.matches(".hop, summary") ? onRow : anywhere;
-  if (!event.ctrlKey && !event.metaKey && !event.altKey && Object.hasOwn(keys, event.key)) {
+  const keys = event.target === filter ? inFilter : event.target.matches(ROW) ? onRow : anywhere;
+  if (!event.ctrlKey && !event.metaKey && !event.altKey && !event.isComposing && Object.hasOwn(keys, event.key)) {
     event.preventDefault();
     keys[event.key]();
   }
 });
-document.addEventListener("focusin", (event) => {
-  if (event.target.matches(".hop, summary")) makeCurrent(event.target);
+document.addEventListener("focusin", (event) => event.target.matches(ROW) && makeCurrent(event.target));
+
+// Setting up
+
+document.addEventListener("toggle", (event) => event.target.matches(".record[open]") && addActions(event.target), true);
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (link?.matches(".actions a")) {
+    event.preventDefault();
+    copyLink(link.closest(".record"));
+  } else if (link && link.hash === location.hash) {
+    setTimeout(revealLinked); // the address stays the same, so there is no hashchange
+  }
 });
+addEventListener("hashchange", revealLinked);
 
 for (const row of rows) row.tabIndex = -1;
 for (const request of requests) {
@@ -132,6 +267,14 @@ const followSystem = () => document.documentElement.dataset.theme || press(theme
 dark.addEventListener("change", followSystem);
 followSystem();
 filter.addEventListener("input", update);
+for (const button of all(".reset")) button.addEventListener("click", showAll);
 
 for (const element of all(".tools, .keys")) element.hidden = false;
+all(".record[open]").forEach(addActions);
 update();
+// A long waterfall scrolls by itself, and starts at the cause.
+for (const cause of all(".hop.cause")) {
+  const list = cause.closest(".waterfall");
+  if (cause.offsetTop + cause.offsetHeight > list.clientHeight) list.scrollTop = cause.offsetTop - list.clientHeight / 2;
+}
+revealLinked();
