@@ -27,6 +27,8 @@ var (
 	errOwnCancel     = errors.New("the server canceled the work, and not the client")
 	errServerStopped = errors.New("the server stopped, and closed the connection")
 	errDisconnected  = errors.New("the client left, or the connection was lost")
+	errLeftUnknown   = errors.New("the server has no such method, and the client left before it was told")
+	errBadMetadata   = errors.New("the answer's metadata has an upper-case key or a control character, which fails the call at the client")
 	errLargeMetadata = errors.New("the status was not sent: it or the metadata may be over the client's limit for headers")
 )
 
@@ -62,7 +64,9 @@ type watch struct {
 
 	// Only the stats handler knows these.
 	begin      *stats.Begin // nil if the method is unknown
+	unknown    *time.Timer  // runs until the method is found or refused
 	statusSent atomic.Bool
+	badAnswer  atomic.Bool // see errBadMetadata
 	bytes      atomic.Int64
 }
 
@@ -159,6 +163,8 @@ func (w *watch) callEnded(err error) {
 	}
 	var o correlation.Outcome
 	switch sent := w.statusSent.Load(); {
+	case w.badAnswer.Load():
+		o.Err, o.Broken = handler.err, errBadMetadata
 	case handler.tooLate != nil:
 		o = *handler.tooLate
 	case sent && w.pastDeadline():
@@ -173,7 +179,7 @@ func (w *watch) callEnded(err error) {
 		if ran && handler.err == nil && status.Code(err) == codes.ResourceExhausted {
 			o.Broken = err // the reply is too large
 		}
-	case w.ctx.Err() == nil:
+	case !ran && w.ctx.Err() == nil:
 		o.Broken = errAbandoned
 	case ran && metadataSize(handler.transport, err) > largeMetadata:
 		o.Err, o.Broken = err, errLargeMetadata

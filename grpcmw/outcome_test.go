@@ -15,10 +15,15 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	pb "google.golang.org/grpc/interop/grpc_testing"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/tap"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/grpcmw"
+	"github.com/corrid/corrid/internal/hoptest"
 )
 
 // An ending is one way in which a call can end.
@@ -116,6 +121,12 @@ var endings = []ending{
 		handle: func(r *rpc) error {
 			return grpc.SetTrailer(r.served, metadata.Pairs("big", strings.Repeat("x", 2*maxHeader)))
 		}},
+	{name: "a line break in a header", stats: always, saw: codes.Internal, silent: true, level: "ERROR", cause: "control character",
+		handle: func(r *rpc) error { return grpc.SetHeader(r.served, metadata.Pairs("why", "a\nb")) }},
+	{name: "an upper-case key in the trailer", stats: always, saw: codes.Internal, silent: true, level: "ERROR", cause: "upper-case",
+		handle: func(r *rpc) error { return grpc.SetTrailer(r.served, metadata.MD{"Why": {"a"}}) }},
+	{name: "binary metadata", saw: codes.OK, level: "INFO",
+		handle: func(r *rpc) error { return grpc.SetTrailer(r.served, metadata.Pairs("why-bin", "a\nb", "why", "é")) }},
 
 	{name: "an outer interceptor refuses", client: func(r *rpc) { r.outer = outerRefusal }, stats: always, saw: codes.Unauthenticated, level: "INFO", cause: "who"},
 	{name: "an outer interceptor hides the error", client: func(r *rpc) { r.outer = outerMask }, handle: returns(status.Error(codes.NotFound, "gone")),
@@ -221,5 +232,49 @@ func TestAReplyTooLargeForTheClientIsAnErrorThere(t *testing.T) {
 		if made := r.record(t, "client"); made["level"] != "ERROR" || made["grpc_status"] != "ResourceExhausted" {
 			t.Errorf("%s: the client saw %v, and its record is %v", k, err, made)
 		}
+	}
+}
+
+// gRPC marks a stream as over a moment before it cancels the stream's context.
+func TestAClientThatLeavesAsTheHandlerReturnsIsNoError(t *testing.T) {
+	log := hoptest.New()
+	server := grpc.NewServer(append(grpcmw.ServerOptions(loggingTo(t, log)),
+		grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) { // makes that moment last
+			return context.WithoutCancel(ctx), nil
+		}))...)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	pb.RegisterTestServiceServer(server, service{handle: func(served func() context.Context) error {
+		for cancel(); grpc.SetTrailer(served(), metadata.Pairs("a", "")) == nil; {
+			time.Sleep(10 * time.Millisecond)
+		}
+		return status.Error(codes.NotFound, "gone")
+	}})
+	_, _ = pb.NewTestServiceClient(dial(t, listen(t, server))).EmptyCall(ctx, &pb.Empty{})
+	log.Expect(t, "level", "INFO", "grpc_status", "Canceled")
+}
+
+// waitsForCancel holds each call up until its client has left.
+type waitsForCancel struct{ cancel func() }
+
+func (h waitsForCancel) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context {
+	h.cancel()
+	<-ctx.Done()
+	return ctx
+}
+
+func (waitsForCancel) HandleRPC(context.Context, stats.RPCStats)                         {}
+func (waitsForCancel) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context { return ctx }
+func (waitsForCancel) HandleConn(context.Context, stats.ConnStats)                       {}
+
+func TestACanceledCallToAnUnknownMethodEnds(t *testing.T) {
+	t.Parallel()
+	log := hoptest.New()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server := grpc.NewServer(append(grpcmw.ServerOptions(loggingTo(t, log)), grpc.StatsHandler(waitsForCancel{cancel}))...)
+	_ = dial(t, listen(t, server)).Invoke(ctx, "/no/Such", &pb.Empty{}, &pb.Empty{})
+	if got := log.Expect(t, "operation", "/no/Such"); !strings.Contains(got["error"], "no such method") {
+		t.Errorf("logged %v", got)
 	}
 }
