@@ -98,7 +98,7 @@ func importPaths(t *testing.T) map[string]string {
 		github.com/gofiber/fiber/v3/middleware/recover github.com/google/uuid github.com/IBM/sarama
 		github.com/jackc/pgx/v5/pgxpool github.com/jackc/pgx/v5/stdlib github.com/jackc/pgx/v5/tracelog
 		github.com/rs/zerolog github.com/sirupsen/logrus github.com/twmb/franz-go/pkg/kgo
-		go.opentelemetry.io/otel go.opentelemetry.io/otel/metric go.opentelemetry.io/otel/propagation go.uber.org/zap
+		go.opentelemetry.io/otel go.opentelemetry.io/otel/metric go.opentelemetry.io/otel/propagation go.uber.org/zap go.uber.org/zap/zapcore
 		google.golang.org/grpc google.golang.org/grpc/credentials google.golang.org/grpc/metadata
 		github.com/grpc-ecosystem/grpc-gateway/v2/runtime gorm.io/gorm`) {
 		if !private.MatchString(importPath) {
