@@ -84,16 +84,11 @@ func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
 	} else { // a core of ours may have other keys, and writes below the level
 		c, fields = bind(ctx, nil, c), toFields(logopt.Strip(ctx, &r))
 	}
-	// zap's own caller and stack would be corrid's, and the record has keys for the user's.
-	logger = logger.WithOptions(zap.WrapCore(func(zapcore.Core) zapcore.Core { return c }), noCaller, noStack)
-	if checked := logger.Check(levelOf(r.Level), r.Message); checked != nil {
-		checked.Time = r.Time
-		checked.Write(fields...)
-	}
+	// The logger is left out, since the caller and stack that it adds would be corrid's.
+	entry := zapcore.Entry{Level: levelOf(r.Level), Time: r.Time, LoggerName: logger.Name(), Message: r.Message}
+	c.Check(entry, nil).Write(fields...)
 	return nil
 }
-
-var noCaller, noStack = zap.WithCaller(false), zap.AddStacktrace(zapcore.InvalidLevel)
 
 func levelOf(level slog.Level) zapcore.Level {
 	return logopt.Level(level, zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel)
