@@ -13,21 +13,17 @@ import (
 // handlerSize is about what a handler from WithAttrs takes besides its attributes.
 const handlerSize = 160
 
-// held is a record that waits in a backlog. Most are never written, so they are
-// used again, and their texts become strings only in Write.
+// held is a record that waits in a backlog. Most are never written, so they are used again.
 type held struct {
 	ctx     context.Context
 	handler slog.Handler
 	time    time.Time
 	level   slog.Level
+	message string
 	pc      uintptr
-	attrs   []slog.Attr // the first is the message
-	text    []byte      // the string values that were taken out of attrs
-	pieces  []piece
+	attrs   []slog.Attr
+	copier  logattr.Copier
 }
-
-// A piece says where one of the texts ends, and which attribute it is for.
-type piece struct{ end, attr int }
 
 var spare = sync.Pool{New: func() any { return new(held) }}
 
@@ -39,13 +35,14 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next s
 		ctx = context.WithoutCancel(ctx) // a handler may send the record with it
 	}
 	d := spare.Get().(*held)
-	d.ctx, d.handler, d.time, d.level, d.pc = ctx, next, r.Time, r.Level, r.PC
-	c := logattr.Copier{Size: h.weight}
-	d.addText(&c, "", r.Message)
+	c := &d.copier
+	c.Begin(h.weight)
+	d.ctx, d.handler, d.time, d.level, d.message, d.pc = ctx, next, r.Time, r.Level, c.Text(r.Message), r.PC
 	r.Attrs(func(a slog.Attr) bool {
-		d.add(&c, &a)
+		d.attrs = logattr.AppendFlat(d.attrs, a)
 		return true
 	})
+	c.Attrs(d.attrs)
 	for i := range ours {
 		if a := &ours[i]; a.Value.Kind() == slog.KindString { // a context's texts are its own already
 			c.Size += len(a.Value.String())
@@ -56,56 +53,22 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next s
 	d.attrs = append(d.attrs, ours...)
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// WithAttrs has the handler encode them now, and it owns the slice.
-		d.restore()
-		c.Size += h.weight + handlerSize + len(d.text) + encodedSize(next, d.attrs[1:])
-		d.handler, d.attrs = next.WithAttrs(d.attrs[1:]), []slog.Attr{d.attrs[0]}
+		c.Size += h.weight + handlerSize + encodedSize(next, d.attrs)
+		d.handler, d.attrs = next.WithAttrs(d.attrs), nil
 	}
-	backlog.Hold(c.Size+cap(d.attrs)*logattr.AttrSize+cap(d.text)-len(d.text), d)
-}
-
-func (d *held) add(c *logattr.Copier, a *slog.Attr) {
-	switch a.Value.Kind() {
-	case slog.KindString:
-		d.addText(c, a.Key, a.Value.String())
-	case slog.KindAny, slog.KindGroup, slog.KindLogValuer:
-		n := len(d.attrs)
-		d.attrs = logattr.AppendFlat(d.attrs, *a)
-		c.Attrs(d.attrs[n:])
-	default:
-		d.attrs = append(d.attrs, *a)
-	}
-}
-
-func (d *held) addText(c *logattr.Copier, key, text string) {
-	if !c.Fits(len(text)) { // the record will be dropped, or written at once
-		d.attrs = append(d.attrs, slog.String(key, text))
-		return
-	}
-	d.text = append(d.text, text...)
-	d.pieces = append(d.pieces, piece{len(d.text), len(d.attrs)})
-	d.attrs = append(d.attrs, slog.Attr{Key: key})
-}
-
-// restore puts the string values back.
-func (d *held) restore() {
-	text, start := string(d.text), 0
-	for _, p := range d.pieces {
-		d.attrs[p.attr].Value, start = slog.StringValue(text[start:p.end]), p.end
-	}
-	d.pieces = d.pieces[:0]
+	backlog.Hold(c.Size+cap(d.attrs)*logattr.AttrSize, d)
 }
 
 func (d *held) Write() {
-	d.restore()
-	r := slog.NewRecord(d.time, d.level, d.attrs[0].Value.String(), d.pc)
-	r.AddAttrs(d.attrs[1:]...)
+	r := slog.NewRecord(d.time, d.level, d.message, d.pc)
+	r.AddAttrs(d.attrs...)
 	_ = d.handler.Handle(d.ctx, r)
 }
 
 func (d *held) Discard() {
-	if cap(d.text) <= 512 && cap(d.attrs) <= 16 { // a large one would take the room of many
+	if cap(d.attrs) <= 16 { // a large one would take the room of many
 		clear(d.attrs)
-		d.ctx, d.handler, d.attrs, d.text, d.pieces = nil, nil, d.attrs[:0], d.text[:0], d.pieces[:0]
+		d.ctx, d.handler, d.message, d.attrs = nil, nil, "", d.attrs[:0]
 		spare.Put(d)
 	}
 }

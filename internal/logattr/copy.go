@@ -20,6 +20,9 @@ var AttrSize = int(reflect.TypeFor[slog.Attr]().Size())
 // maxDepth stops the copying of a value that contains itself.
 const maxDepth = 32
 
+// textBlock is the size of an allocation that short texts share.
+const textBlock = 128
+
 // A Copier copies values that will be logged later, so that the caller may go on
 // to change them. A copy keeps its type, since a logger may redact by type.
 type Copier struct {
@@ -30,8 +33,11 @@ type Copier struct {
 	// a lock, encodes itself, or is too large. Only the logger's encoder can safely read it.
 	Shared bool
 
-	texts strings.Builder // short texts share an allocation
+	texts strings.Builder // only ever added to, so earlier copies stay as they are
 }
+
+// Begin makes c ready for another record, which takes size bytes besides its values.
+func (c *Copier) Begin(size int) { c.Size, c.Shared = size+textBlock, false }
 
 // Attrs replaces the values of attrs, which must be flattened, with copies.
 func (c *Copier) Attrs(attrs []slog.Attr) {
@@ -75,9 +81,12 @@ func (c *Copier) Text(text string) string {
 	if text == "" || !c.Fits(len(text)) {
 		return text
 	}
+	if len(text) > textBlock/4 {
+		return strings.Clone(text)
+	}
 	if c.texts.Cap()-c.texts.Len() < len(text) {
 		c.texts.Reset()
-		c.texts.Grow(max(len(text), 48))
+		c.texts.Grow(textBlock)
 	}
 	c.texts.WriteString(text)
 	return c.texts.String()[c.texts.Len()-len(text):]

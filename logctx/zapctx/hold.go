@@ -23,9 +23,9 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	}
 
 	const entrySize = 128
-	weight := h.weight()
-	c := logattr.Copier{Size: entrySize + len(entry.Stack) + weight}
-	d := spare.Get().(*held)
+	d, weight := spare.Get().(*held), h.weight()
+	c := &d.copier
+	c.Begin(entrySize + len(entry.Stack) + weight)
 	d.core, d.entry, d.fields = next, entry, append(d.fields, fields...)
 	d.entry.Message = c.Text(entry.Message)
 	c.Size += cap(d.fields) * int(reflect.TypeFor[zapcore.Field]().Size())
@@ -67,6 +67,7 @@ type held struct {
 	core   zapcore.Core
 	entry  zapcore.Entry
 	fields []zapcore.Field
+	copier logattr.Copier
 }
 
 var spare = sync.Pool{New: func() any { return new(held) }}
@@ -76,7 +77,7 @@ func (d *held) Write() { _ = force(d.core, d.entry, d.fields) }
 func (d *held) Discard() {
 	if cap(d.fields) <= 16 { // a large one would take the room of many
 		clear(d.fields)
-		*d = held{fields: d.fields[:0]}
+		d.core, d.entry, d.fields = nil, zapcore.Entry{}, d.fields[:0]
 		spare.Put(d)
 	}
 }
