@@ -87,6 +87,30 @@ func TestSecretsInAPathOrAnAnnotationAreRedacted(t *testing.T) {
 	}
 }
 
+func TestAnAnnotationIsRedactedAsALoggerWouldShowIt(t *testing.T) {
+	type login struct{ Password string }
+	type config struct{ DB *login }
+	type tagged struct {
+		P string `json:"password"`
+	}
+	log, secret := hoptest.New(), "hunter"+"2"
+	for _, value := range []any{config{&login{secret}}, tagged{secret}, []byte("password=" + secret), errors.New("password=" + secret)} {
+		_ = newPropagator(t, log.Option()).Run(t.Context(), "job", func(ctx context.Context) error {
+			correlation.Annotate(ctx, slog.Any("value", value), slog.Any("sizes", []int{1, 2}))
+			return nil
+		})
+		if got := log.Expect(t, "sizes", "[1 2]")["value"]; strings.Contains(got, secret) || !strings.Contains(got, "REDACTED") {
+			t.Errorf("a %T was logged as %s", value, got)
+		}
+	}
+}
+
+func TestASecretInAJoinedErrorHidesNoOtherError(t *testing.T) {
+	log := hoptest.New()
+	_ = newPropagator(t, log.Option()).Run(t.Context(), "job", failWith(errors.Join(errors.New("Cookie: a=1"), errors.New("no stock"))))
+	log.Expect(t, "error", "Cookie: REDACTED; no stock")
+}
+
 func TestCallsWithNoIDAreLoggedOnceAMinute(t *testing.T) {
 	log := hoptest.New()
 	p := newPropagator(t, log.Option())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -103,11 +102,11 @@ func errorText(errs ...error) string {
 		if err == nil {
 			continue
 		}
-		text := fmt.Sprint(err) // fmt survives a nil receiver
-		if _, joined := err.(interface{ Unwrap() []error }); joined {
-			text = strings.ReplaceAll(shorten(text, 4*maxText), "\n", "; ")
+		text := redacted(err)
+		if _, joined := err.(interface{ Unwrap() []error }); joined { // only now, since a line's end may end a secret
+			text = strings.ReplaceAll(text, "\n", "; ")
 		}
-		text = safeText(text, maxText)
+		text = printable(text, maxText)
 		if !slices.ContainsFunc(texts, func(other string) bool { return strings.Contains(other, text) }) {
 			texts = append(slices.DeleteFunc(texts, func(other string) bool { return strings.Contains(text, other) }), text)
 		}

@@ -178,7 +178,7 @@ func logHop(s *state, handler slog.Handler, entry slog.Record, own, annotations 
 	attrs := AppendAttrs(s, own)
 	if len(annotations) > 0 || s.local != &noLocal || s.lineage.loggedBaggage != nil { // or else no key can come twice
 		others := logattr.Merge(annotations, attrs[len(own):], logattr.IDKey)
-		attrs = append(own, slices.DeleteFunc(others, func(a slog.Attr) bool { return logattr.HasKey(own, a.Key) })...)
+		attrs = append(attrs[:len(own)], slices.DeleteFunc(others, func(a slog.Attr) bool { return logattr.HasKey(own, a.Key) })...)
 	}
 	entry.AddAttrs(attrs...)
 	ctx := InLogger(s)

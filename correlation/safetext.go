@@ -1,6 +1,7 @@
 package correlation
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -19,10 +20,11 @@ const (
 	maxStack = 16 << 10
 )
 
-// safeText returns an error's or a panic's text as a hop record may show it.
-func safeText(text string, limit int) string {
-	// Secrets go before the last cut, which could leave one unrecognisable. The first cut bounds the work.
-	return printable(redact.Text(shorten(text, 4*limit)), limit)
+// redacted returns the text of an error or a panic, without its secrets. This cut
+// only bounds the work. The one to maxText must come after, or it could leave a
+// secret unrecognisable.
+func redacted(value any) string {
+	return redact.Text(shorten(fmt.Sprint(value), 4*maxText)) // fmt survives a nil receiver
 }
 
 // safeAttr returns a without its secrets. A text is copied, since it may point
@@ -40,11 +42,28 @@ func safeAttr(a slog.Attr) slog.Attr {
 		}
 		return slog.Attr{Key: a.Key, Value: slog.GroupValue(members...)}
 	case kind == slog.KindAny: // it keeps its form unless it shows a secret
-		if text := fmt.Sprintf("%+v", a.Value.Any()); redact.Text(text) != text {
-			return slog.String(a.Key, redact.Text(text))
+		for _, text := range []string{asJSON(a.Value.Any()), asText(a.Value.Any())} {
+			if safe := redact.Text(text); safe != text {
+				return slog.String(a.Key, safe)
+			}
 		}
 	}
 	return a
+}
+
+// asJSON is value as a JSON logger shows it, which follows pointers and has names of its own for fields.
+func asJSON(value any) string {
+	defer func() { _ = recover() }() // a MarshalJSON method must not fail the request
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+// asText is value as a text logger shows it.
+func asText(value any) string {
+	if bytes, ok := value.([]byte); ok {
+		return string(bytes)
+	}
+	return fmt.Sprintf("%+v", value)
 }
 
 // printable returns text cut to limit bytes. Control characters and invalid

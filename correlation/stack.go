@@ -2,7 +2,6 @@ package correlation
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"reflect"
 	"runtime"
@@ -22,7 +21,7 @@ func describePanic(value any) *panicked {
 	if value == nil {
 		return nil
 	}
-	p := &panicked{text: safeText(fmt.Sprint(value), maxText)}
+	p := &panicked{text: printable(redacted(value), maxText)}
 	if value != any(http.ErrAbortHandler) {
 		p.stack = shorten(stackFromPanic(string(debug.Stack())), maxStack)
 	}
