@@ -3,6 +3,7 @@ package correlation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -184,7 +185,7 @@ func kinOf(s, from *state, h *hop, in *inbound, c Carrier) kin {
 	case outer.role != served:
 	case over:
 		// An inner middleware can start after a timeout further out has answered.
-		if s.Err() == context.DeadlineExceeded && isSameRequest(from, h, in, c) {
+		if errors.Is(s.Err(), context.DeadlineExceeded) && isSameRequest(from, h, in, c) {
 			return sameRequest
 		}
 	case outer.is(streaming) && !h.is(streaming) && !h.provisional: // it may carry anyone's requests, as h2c's does

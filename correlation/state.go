@@ -61,8 +61,11 @@ type stateKey struct{}
 
 // Value implements [context.Context].
 func (s *state) Value(key any) any {
-	if _, own := key.(stateKey); own {
+	switch key.(type) {
+	case stateKey:
 		return s
+	case framework.HopKey:
+		return s.hop
 	}
 	switch key {
 	case spanKey:

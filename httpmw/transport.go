@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/framework"
 	"github.com/corrid/corrid/internal/httpcall"
 	"github.com/corrid/corrid/internal/httprule"
 	"github.com/corrid/corrid/internal/peernet"
@@ -116,12 +117,15 @@ func (t *trip) Value(key any) any {
 }
 
 // outerTrip returns the trip of a transport further out, or nil. A transport in
-// between may make a call of its own in the same context, as for a token.
+// between may make a call of its own in the same context, as for a token. So may
+// a handler that the transport calls in memory, and it may use the same path.
 func outerTrip(r *http.Request) *trip {
-	if t, ok := r.Context().Value(tripKey{}).(*trip); ok && t.method == r.Method && t.path == r.URL.Path && !t.done.Load() {
-		return t
+	t, ok := r.Context().Value(tripKey{}).(*trip)
+	if !ok || t.done.Load() || t.method != r.Method || t.path != r.URL.Path ||
+		t.Value(framework.HopKey{}) != r.Context().Value(framework.HopKey{}) {
+		return nil
 	}
-	return nil
+	return t
 }
 
 func (t *trip) passed(through *transport) bool {

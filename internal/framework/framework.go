@@ -8,6 +8,10 @@ import "context"
 // framework's values. It is a string because Gin answers for no other type.
 const Key = "corrid.request"
 
+// HopKey is the key of a context's hop. The value serves only to tell whether two
+// contexts are in the same one.
+type HopKey struct{}
+
 // A Request finds the context of the request that a framework is serving. The
 // methods get the framework's context, or one that is derived from it.
 type Request interface {

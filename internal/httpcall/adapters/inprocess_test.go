@@ -171,3 +171,25 @@ func TestNoRequestTakesAnEndedOnesID(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInMemoryServerCallsOnWithTheSamePath(t *testing.T) {
+	records := hoptest.New()
+	shared, backend := withOptions(t, records.Option()), serve(t, httpmw.Handler(http.HandlerFunc(writeID)))
+	call := func(ctx context.Context, base http.RoundTripper) string {
+		r, _ := http.NewRequestWithContext(ctx, http.MethodGet, backend.URL+"/", nil)
+		response, err := httpmw.Transport(base, shared).RoundTrip(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		id, _ := io.ReadAll(response.Body)
+		return string(id)
+	}
+	gateway := plainStack(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, call(r.Context(), nil)) }, shared)
+	ctx, _ := correlation.WithID(t.Context(), "A")
+	if got := call(ctx, inMemory{gateway}); got != "A" {
+		t.Errorf("the backend had the ID %q", got)
+	}
+	records.Expect(t, "hop_kind", "client")
+	records.Expect(t, "hop_kind", "server")
+}
