@@ -22,10 +22,13 @@ func (o *outbound) Values(key string) []string {
 }
 
 func (o *outbound) Set(key, value string) {
-	if o.signs(key) || (key == w3c.BaggageHeader || key == correlation.DebugHeader) && !o.hosts.Confides(o.URL.Hostname()) {
+	if o.signs(key) || key == w3c.BaggageHeader && !o.hosts.Confides(o.URL.Hostname()) {
 		return
 	}
 	headers.Delete(o.Header, key)
+	if key == correlation.DebugHeader && !o.hosts.Confides(o.URL.Hostname()) { // a tracer further out may have set it
+		return
+	}
 	o.Header[headers.Canonical(key)] = []string{value}
 	if key == w3c.BaggageHeader {
 		o.Request = o.WithContext(w3c.KeepBaggage(o.Context(), value))

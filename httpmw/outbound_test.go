@@ -33,7 +33,7 @@ func TestBaggageAndTheDebugHeaderStayInside(t *testing.T) {
 	ctx, with := debugged(t)
 	check := func(transport http.RoundTripper, host string, inside bool) {
 		t.Helper()
-		got := fetch(ctx, transport, "http://"+host, nil)
+		got := fetch(ctx, transport, "http://"+host, http.Header{correlation.DebugHeader: {"1"}}) // as otelbridge sets it
 		if strings.Contains(got, "user=ann") != inside || strings.Contains(got, correlation.DebugHeader) != inside ||
 			!strings.Contains(got, "Correlation-Id:[A]") || !strings.Contains(got, "Traceparent") {
 			t.Errorf("%s got %s", host, got)

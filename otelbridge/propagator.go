@@ -12,7 +12,7 @@ import (
 
 // TextMapPropagator returns a propagator that carries the correlation ID, by
 // p's settings, through anything that OpenTelemetry instruments. A nil p means
-// the defaults. It sets no span's parent, so put it last in a composite with
+// the default propagator. It sets no span's parent, so put it last in a composite with
 // [propagation.TraceContext].
 //
 // Extract adopts or mints an ID. It trusts every caller, so a service at the
