@@ -44,7 +44,7 @@ func (x *exchange) record(p *correlation.Propagator, target string, o correlatio
 
 	switch {
 	case x.call.Inner(): // the outer middleware sees more of the response
-	case !returned && (o.Panic == nil || !httprule.WillRecover()):
+	case !returned && (o.Panic == nil || !httprule.WillRecover("fibermw")):
 		o.Status, o.Broken = 0, httprule.ErrAbandoned
 	case request.Hijacked() && o.Status != fiber.StatusSwitchingProtocols:
 		o.Status = unknown(x.began, "the handler took over the connection, so the answer is not known")

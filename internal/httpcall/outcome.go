@@ -72,7 +72,7 @@ func (x *Exchange) describeAbort(o *correlation.Outcome) {
 	switch {
 	case aborted && x.cancellation() == clientLeft: // as a reverse proxy does then
 		x.left(o)
-	case o.Panic != nil && !aborted && httprule.WillRecover():
+	case o.Panic != nil && !aborted && httprule.WillRecover("httpcall"):
 		o.Status = cmp.Or(int(x.status), http.StatusInternalServerError)
 	case a.delivered():
 		o.Status = int(x.status)

@@ -46,6 +46,9 @@ func Route(method, pattern, target string) string {
 	if start < 0 || !covers(pattern[start:], Path(target)) {
 		return ""
 	}
+	if strings.HasSuffix(pattern, "/") { // when Go 1.24's mux redirects to add a slash, it gives the path as the pattern
+		pattern = pattern[:start] + redact.Path(pattern[start:])
+	}
 	if start == len(method)+1 && pattern[:len(method)] == method && pattern[len(method)] == ' ' {
 		return pattern
 	}
@@ -112,10 +115,13 @@ func Refusal(idHeader string) string { return "the request needs a valid " + idH
 // WillRecover reports whether a recovery middleware, which answers 500, is
 // waiting further out for the panic that is under way. Go cannot tell that, so it
 // goes by the name of a function on the stack: those of chi, Gin, Echo and
-// gorilla all have "recover" in theirs.
-func WillRecover() bool {
-	for line := range strings.Lines(string(debug.Stack())) {
-		if !strings.HasPrefix(line, "\t") && !strings.Contains(line, "httprule.") && strings.Contains(strings.ToLower(line), "recover") ||
+// gorilla all have "recover" in theirs. Only what is outside the calling package's
+// middleware counts, since a handler may be called recoverPassword.
+func WillRecover(callingPackage string) bool {
+	stack := string(debug.Stack())
+	stack = stack[strings.LastIndex(stack, "\npanic(")+1:]
+	for line := range strings.Lines(stack[strings.Index(stack, "/"+callingPackage+".")+1:]) {
+		if !strings.HasPrefix(line, "\t") && strings.Contains(strings.ToLower(line), "recover") ||
 			strings.Contains(line, "/recover/recover.go:") { // Fiber's is named after its caller, once New is inlined
 			return true
 		}
