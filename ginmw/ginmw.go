@@ -47,9 +47,7 @@ func Middleware(opts ...Option) gin.HandlerFunc {
 			}
 			defer func() { x.Handled(c.Request) }()
 			c.Next()
-			if !w.Written() {
-				x.WillSend(c.Writer.Status()) // Gin sends it after all middleware has returned
-			}
+			x.Answers(c.Writer.Status(), max(w.Size(), 0)) // as after c.Status alone, or the engine's HandleContext
 			errs := make([]error, len(c.Errors))
 			for i, e := range c.Errors {
 				errs[i] = e.Err
@@ -70,6 +68,7 @@ func (w *writer) Exchange() *httpcall.Exchange       { return w.x }
 func (w *writer) Header() http.Header                { return w.x.Header() }
 func (w *writer) Unwrap() http.ResponseWriter        { return w.ResponseWriter }
 func (w *writer) CloseNotify() <-chan bool           { return w.x.CloseNotify() }
+func (w *writer) SetReadDeadline(t time.Time) error  { return w.x.SetReadDeadline(t) }
 func (w *writer) SetWriteDeadline(t time.Time) error { return w.x.SetWriteDeadline(t) }
 
 func (w *writer) WriteHeaderNow() {
@@ -104,8 +103,7 @@ func (w *writer) WriteString(s string) (int, error) {
 
 func (w *writer) Flush() {
 	w.sendingBody()
-	w.ResponseWriter.Flush()
-	w.x.Flushed(nil)
+	_ = w.x.Flush()
 }
 
 func (w *writer) Hijack() (net.Conn, *bufio.ReadWriter, error) {

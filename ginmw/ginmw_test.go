@@ -175,4 +175,3 @@ func TestGinWrappedInHTTPMW(t *testing.T) {
 		t.Errorf("streamed %q with %v", body, response.Header)
 	}
 }
-

@@ -19,15 +19,17 @@ type answer struct {
 	route  string
 	chi    *chiWatcher
 
-	pending  int   // see WillSend
+	pending  int   // see Answers
 	length   int64 // of the body, as the header declared it, or -1
 	written  int64
 	writeErr error // the first
 	flushed  bool  // the header has left the process
 	buffered bool  // something was written since the last flush
+	late     bool  // the context was done before the header was written
+	lost     bool  // the server has said that the connection is lost, which it does only once
 
-	deadline atomic.Pointer[time.Time] // for writes, if the handler set one
-	notifies atomic.Bool               // the handler has asked for CloseNotify
+	notifies                    atomic.Bool // the handler has asked for CloseNotify
+	readDeadline, writeDeadline deadline
 
 	errorHandler *errorHandler
 	amend        func(*correlation.Outcome)
@@ -46,14 +48,22 @@ func watch(ctx context.Context, m *Middleware) (*answer, context.Context) {
 	return a, ctx
 }
 
-func (a *answer) setDeadline(deadline time.Time) { a.deadline.Store(&deadline) }
+// A deadline is one of the connection's, which a handler may set from any goroutine.
+type deadline struct{ at atomic.Pointer[time.Time] }
+
+func (d *deadline) set(at time.Time) { d.at.Store(&at) }
+
+// passed goes by the server's timeout, unless the handler has set the deadline.
+func (d *deadline) passed(start time.Time, timeout time.Duration) bool {
+	if at := d.at.Load(); at != nil {
+		return !at.IsZero() && !time.Now().Before(*at)
+	}
+	return timeout > 0 && time.Since(start) >= timeout
+}
 
 // pastDeadline reports whether it is too late to write.
 func (a *answer) pastDeadline() bool {
-	if deadline := a.deadline.Load(); deadline != nil {
-		return !deadline.IsZero() && !time.Now().Before(*deadline)
-	}
-	return a.server != nil && a.server.WriteTimeout > 0 && time.Since(a.start) >= a.server.WriteTimeout
+	return a.server != nil && a.writeDeadline.passed(a.start, a.server.WriteTimeout)
 }
 
 func (a *answer) fail(err error) {
@@ -106,6 +116,15 @@ func (x *Exchange) wroteBody(n int64, err error) {
 	}
 }
 
+func (x *Exchange) flushed(err error) {
+	a := x.answer
+	if err == nil && a.pastDeadline() { // Gin's writer, like many a wrapper, hides the error
+		err = http.NewResponseController(innermost(x.w)).Flush()
+	}
+	a.flushed, a.buffered = a.flushed || err == nil, err != nil
+	a.fail(err)
+}
+
 // Route names the request by a router's pattern, if that is a route.
 func (x *Exchange) Route(pattern string) {
 	a := x.answer
@@ -131,7 +150,7 @@ const errorHandlerWait = 2 * time.Second
 // AwaitErrorHandler says that the framework will answer for the error that the
 // handlers return, through the exchange's writer.
 func (x *Exchange) AwaitErrorHandler() {
-	if x.answer != nil && x.status == 0 && !x.hijacked && !x.call.Inner() && x.Request.Context().Err() == nil {
+	if x.answer != nil && x.status == 0 && !x.hijacked && !x.call.Inner() {
 		x.answer.errorHandler = new(errorHandler)
 	}
 }

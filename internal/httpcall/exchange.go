@@ -47,8 +47,11 @@ func (x *Exchange) Header() http.Header {
 // out. It has to run late: a reverse proxy adds the backend's ID to ours, and
 // clears the header after a 1xx response.
 func (x *Exchange) stamp() {
-	if x.status == 0 && !x.hijacked {
-		x.setID(x.w.Header())
+	if x.status != 0 || x.hijacked {
+		return
+	}
+	if x.setID(x.w.Header()); x.answer != nil {
+		x.answer.late = x.Request.Context().Err() != nil
 	}
 }
 
@@ -69,7 +72,7 @@ func (x *Exchange) Sending(status int) {
 	if x.stamp(); x.status != 0 || x.hijacked || status < http.StatusOK && status != http.StatusSwitchingProtocols {
 		return
 	}
-	if status == http.StatusRequestEntityTooLarge || status >= http.StatusBadRequest && exceeded(x.Request.Body) {
+	if status == http.StatusRequestEntityTooLarge || status >= http.StatusBadRequest && mayExceedLimit(&x.Request) {
 		closeConnection(x.w)
 	}
 	x.sent(status)
@@ -84,10 +87,12 @@ func (x *Exchange) sent(status int) {
 	}
 }
 
-// WillSend says what status the framework will send when all middleware has returned.
-func (x *Exchange) WillSend(status int) {
-	if x.answer != nil && status >= http.StatusOK {
-		x.answer.pending = status
+// Answers gives the framework's own account of the response, which counts if the
+// exchange has seen none. The framework may send it when all middleware has
+// returned, or may have written past the exchange's writer.
+func (x *Exchange) Answers(status, bytes int) {
+	if a := x.answer; a != nil && x.status == 0 && status >= http.StatusOK {
+		a.pending, a.written = status, int64(bytes)
 	}
 }
 
@@ -106,12 +111,16 @@ func (x *Exchange) Wrote(n int64, err error) {
 	}
 }
 
-// Flushed is called with the result of each flush.
-func (x *Exchange) Flushed(err error) {
-	if a := x.answer; a != nil {
-		a.flushed, a.buffered = a.flushed || err == nil, err != nil
-		a.fail(err)
+// Flush is that of [http.ResponseController].
+func (x *Exchange) Flush() error {
+	x.stamp()
+	err := http.NewResponseController(x.w).Flush()
+	if !errors.Is(err, http.ErrNotSupported) {
+		if x.sent(http.StatusOK); x.answer != nil {
+			x.flushed(err)
+		}
 	}
+	return err
 }
 
 // Hijack takes over the connection with hijack. Any requests that the handler
@@ -130,7 +139,16 @@ func (x *Exchange) Hijack(hijack func() (net.Conn, *bufio.ReadWriter, error)) (n
 func (x *Exchange) SetWriteDeadline(deadline time.Time) error {
 	err := http.NewResponseController(x.w).SetWriteDeadline(deadline)
 	if err == nil && x.answer != nil {
-		x.answer.setDeadline(deadline)
+		x.answer.writeDeadline.set(deadline)
+	}
+	return err
+}
+
+// SetReadDeadline is that of [http.ResponseController].
+func (x *Exchange) SetReadDeadline(deadline time.Time) error {
+	err := http.NewResponseController(x.w).SetReadDeadline(deadline)
+	if err == nil && x.answer != nil {
+		x.answer.readDeadline.set(deadline)
 	}
 	return err
 }
@@ -147,13 +165,14 @@ type closeNotifier interface{ CloseNotify() <-chan bool }
 
 var limitedBody = reflect.TypeOf(http.MaxBytesReader(nil, nil, 0))
 
-// exceeded reports whether body is an [http.MaxBytesReader] that has refused to go on.
-func exceeded(body io.Reader) bool {
-	if reflect.TypeOf(body) != limitedBody {
+// mayExceedLimit reports whether r's body is an [http.MaxBytesReader] over more than
+// it allows. It does not ask the reader, which a proxy's goroutine may be using.
+func mayExceedLimit(r *http.Request) bool {
+	if reflect.TypeOf(r.Body) != limitedBody {
 		return false
 	}
-	_, err := body.Read(nil) // repeats its last error, and reads nothing
-	return errors.As(err, new(*http.MaxBytesError))
+	limit := reflect.ValueOf(r.Body).Elem().FieldByName("i")
+	return r.ContentLength < 0 || limit.CanInt() && r.ContentLength > limit.Int()
 }
 
 // closeConnection tells the server to close the connection after a body that is

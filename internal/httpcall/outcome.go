@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"reflect"
+	"syscall"
 	"time"
 
 	"github.com/corrid/corrid/correlation"
@@ -39,7 +40,7 @@ func (x *Exchange) record(o correlation.Outcome, returned bool) {
 	case x.call.Inner(): // the outer middleware sees more of the response
 	case x.hijacked:
 		x.describeHijack(&o)
-	case a.errorHandler != nil:
+	case a.errorHandler != nil && !errors.Is(x.Request.Context().Err(), context.DeadlineExceeded) && x.cancellation() == clientStayed:
 		call, unanswered := x.call, o
 		unanswered.Broken = errUnanswered
 		a.errorHandler.outcome, a.errorHandler.gaveUp = o, time.AfterFunc(errorHandlerWait, func() { call.End(unanswered) })
@@ -86,12 +87,13 @@ func (x *Exchange) describeReturn(o *correlation.Outcome) {
 	a, ctxErr := x.answer, x.Request.Context().Err()
 	x.describeWrites(o)
 	switch {
-	case ctxErr == nil || a.delivered() || a.writeErr != nil:
+	case ctxErr == nil || a.writeErr != nil:
 	case errors.Is(ctxErr, context.DeadlineExceeded):
 		// chi's Timeout answers only if nothing was sent. http.TimeoutHandler has answered already.
 		if x.status == 0 && o.Status == http.StatusOK || reflect.TypeOf(innermost(x.w)).String() == "*http.timeoutWriter" {
 			*o = correlation.Outcome{Operation: o.Operation, Err: o.Err, Broken: errOuterTimeout}
 		}
+	case a.delivered() && !a.late:
 	case x.Request.ProtoMajor == 2 && a.pastDeadline(): // which cancels the context too
 	default:
 		switch x.cancellation() {
@@ -120,8 +122,8 @@ func (x *Exchange) describeWrites(o *correlation.Outcome) {
 		x.broke(o, errWriteTimeout)
 	case errors.Is(err, net.ErrClosed):
 		x.broke(o, errServerClosed)
-	case err != nil && x.Request.Context().Err() != nil, isDisconnect(err):
-		o.Canceled = true
+	case err != nil && errors.Is(x.Request.Context().Err(), context.Canceled), isDisconnect(err):
+		x.left(o)
 		o.Err = errors.Join(o.Err, err)
 	case err != nil:
 		o.Broken = err
@@ -130,15 +132,17 @@ func (x *Exchange) describeWrites(o *correlation.Outcome) {
 	}
 }
 
-// isDisconnect reports whether a write failed because the client has gone. HTTP/2's
-// errors have no exported value, and can come before the context is canceled.
+// isDisconnect reports whether a write failed because the client has gone. With
+// sendfile or HTTP/2, whose errors have no exported value, that can come before the
+// context is canceled.
 func isDisconnect(err error) bool {
-	return err != nil && (err.Error() == "client disconnected" || err.Error() == "http2: stream closed")
+	return err != nil && (errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) ||
+		err.Error() == "client disconnected" || err.Error() == "http2: stream closed")
 }
 
 // left says that the client left. It saw the status only if that had gone out.
 func (x *Exchange) left(o *correlation.Outcome) {
-	if o.Status, o.Canceled, o.Broken = int(x.status), true, nil; !x.answer.begun() {
+	if o.Status, o.Canceled, o.Broken = int(x.status), true, nil; x.answer.late || !x.answer.begun() {
 		o.Status, o.ResponseBytes = statusClientClosed, 0
 	}
 }
@@ -156,49 +160,6 @@ func (x *Exchange) flushFails() bool {
 	if x.status == 0 || !x.answer.buffered || x.answer.errorHandler != nil {
 		return true
 	}
+	_ = http.NewResponseController(x.w).Flush() // first, since a wrapper may be holding the header back
 	return http.NewResponseController(innermost(x.w)).Flush() != nil
-}
-
-// A cancellation is why a request's context was canceled.
-type cancellation int
-
-const (
-	clientStayed cancellation = iota // it was not, or the program did it, as when it shuts down
-	clientLeft
-	serverClosed
-)
-
-// notifyWait is how long the server may take to report a lost connection, which it
-// does just after it cancels the context.
-const notifyWait = 100 * time.Millisecond
-
-func (x *Exchange) cancellation() cancellation {
-	a, r, w := x.answer, &x.Request, innermost(x.w)
-	notifier, canAsk := w.(closeNotifier)
-	switch {
-	case !errors.Is(r.Context().Err(), context.Canceled):
-		return clientStayed
-	case a.server == nil:
-		return clientLeft
-	case r.ProtoMajor == 1 && r.ContentLength != 0 && a.server.ReadTimeout > 0 && time.Since(a.start) >= a.server.ReadTimeout*9/10:
-		return clientStayed // the server gave up on a slow body, and still sends the answer
-	case !canAsk && cmp.Or(int(x.status), a.pending) >= http.StatusInternalServerError && (a.server.BaseContext != nil || a.server.ConnContext != nil):
-		return clientStayed // in doubt, do not hide a failure
-	case canAsk && !a.notifies.Load() && a.writeErr == nil && !connectionLost(notifier):
-		return clientStayed
-	case r.ProtoMajor == 1 && errors.Is(http.NewResponseController(w).SetReadDeadline(time.Now()), net.ErrClosed):
-		return serverClosed
-	default:
-		return clientLeft
-	}
-}
-
-func connectionLost(notifier closeNotifier) bool {
-	defer func() { _ = recover() }() // it panics if a middleware further out has returned already
-	select {
-	case <-notifier.CloseNotify():
-		return true
-	case <-time.After(notifyWait):
-		return false
-	}
 }

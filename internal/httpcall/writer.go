@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"time"
 )
 
@@ -76,6 +77,8 @@ type writer struct{ x *Exchange }
 func (w writer) Exchange() *Exchange                { return w.x }
 func (w writer) Header() http.Header                { return w.x.Header() }
 func (w writer) Unwrap() http.ResponseWriter        { return w.x.w }
+func (w writer) FlushError() error                  { return w.x.Flush() }
+func (w writer) SetReadDeadline(t time.Time) error  { return w.x.SetReadDeadline(t) }
 func (w writer) SetWriteDeadline(t time.Time) error { return w.x.SetWriteDeadline(t) }
 
 func (w writer) WriteHeader(status int) {
@@ -95,16 +98,6 @@ func (w writer) WriteString(s string) (int, error) {
 	n, err := io.WriteString(w.x.w, s)
 	w.x.Wrote(int64(n), err)
 	return n, err
-}
-
-func (w writer) FlushError() error {
-	w.x.stamp()
-	err := http.NewResponseController(w.x.w).Flush()
-	if !errors.Is(err, http.ErrNotSupported) {
-		w.x.sent(http.StatusOK)
-		w.x.Flushed(err)
-	}
-	return err
 }
 
 func (w writer) hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -134,10 +127,31 @@ func (w flushHijackWriter) ReadFrom(r io.Reader) (int64, error) {
 	if n > 0 {
 		w.x.sent(http.StatusOK)
 	}
-	if w.x.status != 0 { // or else the source failed, and the handler can still answer
-		w.x.Wrote(n, err)
+	if w.x.status != 0 { // or else nothing was sent, and the handler can still answer
+		w.x.Wrote(n, writeError(err))
 	}
 	return n, err
+}
+
+// writeError returns the error of a ReadFrom, unless it is the source's. The client
+// learns nothing of that one.
+func writeError(err error) error {
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		switch cause := cause.(type) { //nolint:errorlint // the loop unwraps, and the outermost of these decides
+		case *os.SyscallError: // of sendfile
+			return err
+		case *net.OpError:
+			if cause.Op == "write" {
+				return err
+			} else if cause.Op != "readfrom" {
+				return nil
+			}
+		}
+	}
+	if errors.Is(err, http.ErrContentLength) {
+		return err
+	}
+	return nil
 }
 
 type http1Writer struct{ flushHijackWriter }

@@ -51,6 +51,9 @@ func TestTheOperationIsTheRoute(t *testing.T) {
 		"a mounted TimeoutHandler": {func(ours middleware) http.Handler {
 			return ours(mux("/api/", http.TimeoutHandler(mux(route, ok), time.Hour, "")))
 		}, route},
+		"twice, around a middleware that copies the request": {func(ours middleware) http.Handler {
+			return ours(chimiddleware.WithValue("user", "ann")(ours(mux(route, ok))))
+		}, route},
 		"around chi":                 {func(ours middleware) http.Handler { return ours(chiWith()) }, route},
 		"around chi's Timeout":       {func(ours middleware) http.Handler { return ours(chiWith(chimiddleware.Timeout(time.Hour))) }, route},
 		"in chi":                     {func(ours middleware) http.Handler { return chiWith(ours) }, route},
@@ -76,6 +79,21 @@ func TestAllOfGinsErrorsAreKept(t *testing.T) {
 		_ = c.AbortWithError(http.StatusBadGateway, errStock)
 	})
 	records.expect(t, get(t, engine), fields{"status": "502", "error": "the cache is down; out of stock"})
+}
+
+func TestGinHandlesARequestAgainUnderAnotherPath(t *testing.T) {
+	records := newRecords(t)
+	engine := gin.New()
+	engine.Use(ginmw.Middleware(ginmw.WithPropagator(records.propagator)))
+	engine.GET("/v2/orders", func(c *gin.Context) { c.String(http.StatusBadGateway, "later") })
+	engine.GET("/api/orders/:id", func(c *gin.Context) {
+		c.Request.URL.Path = "/v2/orders"
+		engine.HandleContext(c)
+	})
+	id := get(t, engine)
+	for range 2 { // each pass is a hop
+		records.expect(t, id, fields{"status": "502", "response_bytes": "5"})
+	}
 }
 
 // get asks h for an order, and returns the request's ID.

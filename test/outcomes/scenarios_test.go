@@ -6,7 +6,9 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"strconv"
 	"strings"
+	"testing/iotest"
 	"time"
 )
 
@@ -137,6 +139,9 @@ var scenarios = []scenario{
 		_, _ = io.WriteString(c.w, "data: 1\n\n")
 		flush(c)
 	}},
+	{name: "a copy whose source fails", needsWriter: true, ending: whole, handle: func(c call, _ *cues) {
+		_, _ = io.Copy(c.w, iotest.TimeoutReader(strings.NewReader("the start")))
+	}},
 	{name: "less than Content-Length", needsWriter: true, ending: broken, handle: func(c call, _ *cues) {
 		c.w.Header().Set("Content-Length", "100")
 		_, _ = io.WriteString(c.w, "short")
@@ -148,6 +153,11 @@ var scenarios = []scenario{
 
 	{name: "a write after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(sends(200, "hello")), ending: broken, want: fields{"status": ""}},
 	{name: "a large write after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(sends(200, large)), ending: broken},
+	{name: "a flush after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, ending: broken, want: fields{"status": ""}, handle: late(func(c call, _ *cues) {
+		c.w.Header().Set("Content-Length", "2")
+		_, _ = io.WriteString(c.w, "ok")
+		flush(c)
+	})},
 	{name: "a return after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(nothing), ending: broken},
 	{name: "an error after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(fails), ending: broken},
 	{name: "WriteTimeout during the body", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: begun(late(writesUntilItFails)), ending: broken},
@@ -159,14 +169,28 @@ var scenarios = []scenario{
 		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(writeTimeout))
 		late(sends(200, "hello"))(c, cue)
 	}},
+	{name: "a read deadline of the handler's own", needsWriter: true, onlyHTTP1: true, ending: whole, handle: func(c call, _ *cues) {
+		_ = http.NewResponseController(c.w).SetReadDeadline(time.Now())
+		<-c.ctx.Done() // net/http cancels it when a read fails
+		c.send(http.StatusRequestTimeout, "too slow")
+	}},
 	{name: "a write after an outer timeout", needsWriter: true, setting: setting{outerTimeout: time.Millisecond}, ending: whole, unknown: true, want: fields{"level": "ERROR"}, handle: func(c call, cue *cues) {
 		<-cue.done
 		c.send(200, "hello")
+	}},
+	{name: "a whole body before an outer timeout", needsWriter: true, setting: setting{outerTimeout: writeTimeout}, ending: whole, unknown: true, handle: func(c call, cue *cues) {
+		c.w.Header().Set("Content-Length", strconv.Itoa(len(large)))
+		c.send(200, large)
+		<-cue.done
 	}},
 	{name: "a return after an outer timeout", needsWriter: true, setting: setting{outerTimeout: time.Millisecond}, ending: whole, unknown: true, want: fields{"level": "ERROR"}, handle: func(_ call, cue *cues) { <-cue.done }},
 
 	{name: "the client left", needsWriter: true, handle: afterLeaving(nothing), ending: left, want: fields{"status": "499"}},
 	{name: "the client left, then 502", needsWriter: true, handle: afterLeaving(sends(502, "")), ending: left, want: fields{"status": "499"}},
+	{name: "the client left, then a flush", needsWriter: true, ending: left, want: fields{"status": "499"}, handle: afterLeaving(func(c call, _ *cues) {
+		c.send(http.StatusBadGateway, "too late")
+		flush(c)
+	})},
 	{name: "the client left, then an error", needsWriter: true, handle: afterLeaving(func(c call, _ *cues) { c.fail(context.Canceled) }), ending: left},
 	{name: "the client left, then a proxy aborts", needsWriter: true, handle: afterLeaving(aborts), ending: left},
 	{name: "the client left during the body", needsWriter: true, ending: left, want: fields{"status": "200"}, handle: begun(func(c call, cue *cues) {
@@ -196,6 +220,11 @@ var scenarios = []scenario{
 		cue.cancelBase()
 		<-c.ctx.Done()
 		c.send(http.StatusServiceUnavailable, "shutting down")
+	}},
+	{name: "the base context is canceled, then an error", needsWriter: true, stopsServer: true, ending: whole, want: fields{"status": "500"}, handle: func(c call, cue *cues) {
+		cue.cancelBase()
+		<-c.ctx.Done()
+		c.fail(c.ctx.Err())
 	}},
 	{name: "the server closes", needsWriter: true, onlyHTTP1: true, stopsServer: true, ending: broken, handle: func(c call, cue *cues) {
 		cue.drop()
