@@ -70,7 +70,7 @@ func init() {
 
 // addNetHTTPStack adds a framework that net/http serves, over HTTP/1.1 and HTTP/2.
 func addNetHTTPStack(name, route string, build buildHandler) {
-	for suffix, http2 := range map[string]bool{"": false, " over HTTP2": true} {
+	for http2, suffix := range map[bool]string{false: "", true: " over HTTP2"} {
 		stacks = append(stacks, stack{name + suffix, route, true, http2, func(t *testing.T, p *correlation.Propagator, s setting, handle func(call)) server {
 			return startNetHTTP(t, build(p, s.recovers, handle), s, http2)
 		}})
