@@ -180,6 +180,7 @@ var (
 	viewSummaries = map[string]*regexp.Regexp{
 		"--tree":     regexp.MustCompile(`(?ms)^order-\d+ .*?^gateway `),
 		"--markdown": regexp.MustCompile("(?s)### Request .*?```"),
+		"--html":     regexp.MustCompile(`(?s)<header>.*?</header>`),
 	}
 	outcomeWord = regexp.MustCompile(`\b(failed|unfinished|refused|recovered)\b`)
 )
