@@ -2,8 +2,10 @@ package corridvet
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 )
 
@@ -84,13 +86,17 @@ func (c *checker) findPaths() paths {
 			continue
 		}
 		for call := range file.Preorder((*ast.CallExpr)(nil)) {
-			if _, atHand := c.sourceAt(call); atHand {
-				p.entries = append(p.entries, call)
+			if src, atHand := c.sourceAt(call); atHand {
+				if !c.leavesRequest(call, src.variable.Pos()) {
+					p.entries = append(p.entries, call)
+				}
 			} else if fn := c.unitOf(call); fn.Valid() {
 				if p.funcs[fn] == nil {
 					p.funcs[fn] = new(blindFunc)
 				}
-				p.funcs[fn].calls = append(p.funcs[fn].calls, call)
+				if !c.leavesRequest(call, fn.Node().Pos()) {
+					p.funcs[fn].calls = append(p.funcs[fn].calls, call)
+				}
 			}
 		}
 	}
@@ -117,6 +123,15 @@ func (c *checker) findPaths() paths {
 		}
 	}
 	return p
+}
+
+// leavesRequest reports whether a call starts a worker, or is made by one. A
+// request's path ends there, so that no finding asks for its ID in the worker.
+func (c *checker) leavesRequest(call inspector.Cursor, contextPos token.Pos) bool {
+	if decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]; ok && call.ParentEdgeKind() == edge.GoStmt_Call {
+		return c.mayLoop(decl, map[inspector.Cursor]bool{})
+	}
+	return c.inWorker(call, contextPos)
 }
 
 // unitOf returns the function that would have to be given a context for cur to

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -74,7 +75,7 @@ func (c *checker) newKeeper(callback bool) *keeper { return &keeper{c, callback,
 // the background, a loop that does not end keeps it too.
 func (k *keeper) anyKeeps(decls []declaration, position int, background bool) bool {
 	return slices.ContainsFunc(decls, func(d declaration) bool {
-		params, v := d.paramNames(), visit{d.FuncDecl, position, background}
+		params, v := paramNames(d.Type), visit{d.FuncDecl, position, background}
 		if k.seen[v] || len(params) == 0 {
 			return false
 		}
@@ -85,9 +86,7 @@ func (k *keeper) anyKeeps(decls []declaration, position int, background bool) bo
 
 // keeps reports whether code keeps the value, which has the given names.
 func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, background bool) (kept bool) {
-	mentioned := func(root ast.Node) bool {
-		return anyNode(root, func(n ast.Node) bool { id, ok := n.(*ast.Ident); return ok && names[id.Name] })
-	}
+	mentioned := func(root ast.Node) bool { return mentionsName(root, names) }
 	var holds func(ast.Expr) bool
 	holds = func(e ast.Expr) bool {
 		switch e := ast.Unparen(e).(type) {
@@ -125,7 +124,7 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 			kept = kept || k.keeps(d, n.Call, names, true)
 			return false
 		case *ast.FuncLit:
-			kept = kept || k.keeps(d, n.Body, names, true)
+			kept = kept || k.keeps(d, n.Body, namesInside(n, names), true)
 			return false
 		case *ast.CallExpr:
 			for i, arg := range n.Args {
@@ -137,9 +136,36 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 	return kept
 }
 
+func mentionsName(root ast.Node, names map[string]bool) (found bool) {
+	ast.Inspect(root, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.Ident:
+			found = found || names[n.Name]
+		case *ast.FuncLit:
+			found = found || mentionsName(n.Body, namesInside(n, names))
+			return false
+		}
+		return !found
+	})
+	return found
+}
+
+// namesInside returns the names that a closure's parameters do not shadow.
+func namesInside(closure *ast.FuncLit, names map[string]bool) map[string]bool {
+	names = maps.Clone(names)
+	for _, name := range paramNames(closure.Type) {
+		delete(names, name)
+	}
+	return names
+}
+
 // calleeKeeps looks for a call's function in the caller's package, and in those
 // of the module that its file imports.
 func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position int, background bool) bool {
+	if closure, ok := ast.Unparen(call.Fun).(*ast.FuncLit); ok {
+		params := paramNames(closure.Type)
+		return len(params) > 0 && k.keeps(caller, closure.Body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
+	}
 	name, qualifier := lastName(call), ""
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		qualifier = caller.file.imports[lastName(sel.X)]
@@ -154,7 +180,8 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 		}
 	}
 	if len(decls) == 0 {
-		return k.callback || mayKeepByName(name)
+		_, isVariable := call.Fun.(*ast.Ident) // it may hold any function
+		return k.callback || isVariable || mayKeepByName(name)
 	}
 	return k.anyKeeps(decls, position, background)
 }

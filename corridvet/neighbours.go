@@ -210,8 +210,8 @@ func (c *checker) declarationsOf(fn types.Object) []declaration {
 }
 
 // paramNames has "" for a parameter with no name.
-func (d declaration) paramNames() (names []string) {
-	for _, field := range d.Type.Params.List {
+func paramNames(fn *ast.FuncType) (names []string) {
+	for _, field := range fn.Params.List {
 		for _, name := range field.Names {
 			names = append(names, name.Name)
 		}

@@ -50,7 +50,7 @@ func (c *checker) startsEmpty(v types.Object, seen map[types.Object]bool) bool {
 
 // doubtAbout returns why the code at cur may not be working for src's request, or "".
 func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
-	if c.inWorker(cur, src.variable) {
+	if c.inWorker(cur, src.variable.Pos()) {
 		return doubtWorker
 	}
 	for closure := range cur.Enclosing(funcNodes...) {
@@ -81,20 +81,20 @@ func (c *checker) runsForMaker(cur inspector.Cursor, seen map[types.Object]bool)
 		}
 		seen[v] = true
 		return isLocal(v) && !slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool {
-			return !c.runsForMaker(use, seen) || c.inWorker(use, v)
+			return !c.runsForMaker(use, seen) || c.inWorker(use, v.Pos())
 		})
 	}
 	return false
 }
 
 // inWorker reports whether cur is in a loop that may go from one request's work
-// to another's, while v stays the same.
-func (c *checker) inWorker(cur inspector.Cursor, v types.Object) bool {
+// to another's, while the variable declared at pos stays the same.
+func (c *checker) inWorker(cur inspector.Cursor, pos token.Pos) bool {
 	for loop := range cur.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
-		if loop.Node().Pos() < v.Pos() {
+		if loop.Node().Pos() < pos {
 			break
 		}
-		if c.isOpenEnded(loop) && (c.inBackground(loop, v.Pos()) || c.takesWork(loop) && !c.inHandler(loop)) {
+		if c.isOpenEnded(loop) && (c.inBackground(loop, pos) || c.takesWork(loop) && !c.inHandler(loop)) {
 			return true
 		}
 	}

@@ -30,7 +30,7 @@ func (c *checker) findRequestContexts() {
 			}
 			for _, arg := range args {
 				// What a worker calls is not done for the request that started the worker.
-				if v := c.object(exprOf(arg)); !isLocal(v) || !c.inWorker(arg, v) {
+				if v := c.object(exprOf(arg)); !isLocal(v) || !c.inWorker(arg, v.Pos()) {
 					follow(p.Var, p.Pos(), arg)
 				}
 			}

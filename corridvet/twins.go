@@ -126,7 +126,7 @@ func onlyCalls(d declaration, twin string) bool {
 	}
 	empty, ok := call.Args[0].(*ast.CallExpr)
 	return ok && d.file.refersTo(empty.Fun, "context", "Background", "TODO") &&
-		slices.EqualFunc(call.Args[1:], d.paramNames(), func(arg ast.Expr, name string) bool { return types.ExprString(arg) == name })
+		slices.EqualFunc(call.Args[1:], paramNames(d.Type), func(arg ast.Expr, name string) bool { return types.ExprString(arg) == name })
 }
 
 // addsContext reports whether twin is plain with a context in front, and perhaps options behind.

@@ -43,6 +43,10 @@ func (s *service) Stored(ctx context.Context) {
 	}
 }
 
+func (s *service) Fetch(ctx context.Context) {
+	s.pool.Fetch(context.TODO()) // want `has no ID: pass [^ ]*$`
+}
+
 func NewOrder(ctx context.Context) {
 	slog.Info("a") // want `slog's Info`
 }

@@ -43,6 +43,8 @@ func (s *service) Lazy(w http.ResponseWriter, r *http.Request) {
 	go s.runner.Do(context.Background())   // want `no fix, because the context may be kept`
 	s.pool.Ensure(context.Background())    // want `no fix, because the context may be kept`
 	s.pool.Adopt(context.Background())     // want `no fix, because the context may be kept`
+	s.pool.Spawn(context.Background())     // want `no fix, because the context may be kept`
+	s.pool.Launch(context.Background())    // want `no fix, because the context may be kept`
 	kept := s.pool.Session(context.TODO()) // want `no fix, because the context may be kept`
 	s.session = kept
 }
