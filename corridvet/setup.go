@@ -81,7 +81,7 @@ func (c *checker) checkNewLogger(cur inspector.Cursor) *finding {
 		advice = "give its handler to corrid.Setup, or wrap it in logctx.NewHandler"
 	case is(fn, gormPath, "Open") && c.hasDefaultGORMLogger(call):
 		return newFinding(cur, "setup", "GORM's default logger does not write the ID: set Config.Logger to "+
-			"logger.NewSlogLogger(slog.Default(), logger.Config{LogLevel: logger.Warn}), after corrid.Setup")
+			"logger.NewSlogLogger(slog.Default(), logger.Config{LogLevel: logger.Warn, SlowThreshold: 200 * time.Millisecond}), after corrid.Setup")
 	default:
 		return nil
 	}

@@ -41,7 +41,7 @@ func TestFixesCompileCarryTheIDAndLeaveNothingToFix(t *testing.T) {
 	lines := strings.Split(strings.TrimSpace(testapp.Go(t, dir, "run", "./served")), "\n")
 	want := []string{
 		`"msg":"slog"`, `"msg":"zap"`, `"message":"zerolog"`, "GET type= body= ", "POST type=text/plain body=hi ",
-		"POST type=application/x-www-form-urlencoded body=k=v ", "PUT type= body= ",
+		"POST type=application/x-www-form-urlencoded body=k=v ", "PUT type= body= ", "WHERE conditions required",
 	}
 	if len(lines) != len(want) {
 		t.Fatalf("the fixed program printed %q, want lines with %q", lines, want)

@@ -14,6 +14,9 @@ import (
 
 	"github.com/rs/zerolog"
 	"go.uber.org/zap"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+	"gorm.io/gorm/utils/tests"
 
 	"github.com/corrid/corrid/httpmw"
 	"github.com/corrid/corrid/logctx"
@@ -25,6 +28,9 @@ func main() {
 	sugar := zap.NewExample().Sugar()
 	zl := zerolog.New(os.Stdout).Hook(zerologctx.Hook())
 	http.DefaultClient.Transport = httpmw.Transport(nil)
+	db, _ := gorm.Open(tests.DummyDialector{}, &gorm.Config{
+		DryRun: true, Logger: logger.NewSlogLogger(slog.Default(), logger.Config{LogLevel: logger.Warn}),
+	})
 
 	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -41,6 +47,7 @@ func main() {
 		http.PostForm(backend.URL, url.Values{"k": {"v"}})            // want `PostForm`
 		req, _ := http.NewRequest("PUT", backend.URL, nil)            // want `NewRequest`
 		http.DefaultClient.Do(req)
+		db.Delete(&tests.Toy{}) // want `GORM`
 	}))
 
 	// The caller has hung up, which must not stop the calls.
