@@ -98,6 +98,10 @@ func testKeyboard(v visit) {
 	v.want(counted, "5,000 records")
 	v.wantIn(`document.activeElement.textContent`, "item=3000")
 	v.want(inSight, "true")
+	v.must(v.Type(browser.End))
+	v.wantIn(`document.activeElement.textContent`, "200 in 5.10s")
+	v.want(afterFrames(50, `document.querySelectorAll(".chunk.later").length`), "0")
+	v.want(inSight, "true")
 }
 
 // inEachLook calls check in light and dark, on a wide screen and on a phone.

@@ -59,6 +59,21 @@ function whyEmpty({ hops, chosen }) {
   return filter.value.trim() ? `No ${what} ${where} matches “${filter.value.trim()}”.` : `There is no ${what} ${where} to show.`;
 }
 
+// FEW is how many records a browser can draw at once with no delay.
+const FEW = 200;
+const distance = (chunk) => Math.abs(chunk.getBoundingClientRect().top + chunk.offsetHeight / 2);
+let nextDrawing;
+
+// drawLater draws one waiting chunk in each frame, the nearest first. Firefox would stall on all of them at once.
+function drawLater() {
+  cancelAnimationFrame(nextDrawing);
+  nextDrawing = requestAnimationFrame(() => {
+    const [nearest] = all(".chunk.later").toSorted((a, b) => distance(a) - distance(b));
+    nearest?.classList.remove("later");
+    if (nearest) drawLater();
+  });
+}
+
 // narrow hides the records of a request that are not wanted, and counts the rest.
 function narrow(request, wanted) {
   const [first, end] = chosenRows(request);
@@ -69,13 +84,15 @@ function narrow(request, wanted) {
     for (const record of chunk.records) {
       const row = +record.dataset.row;
       const keep = first <= row && row < end && wanted(record);
+      if (record.hidden && keep && before >= FEW && !chunk.element.contains(document.activeElement)) chunk.element.classList.add("later");
       if (record.hidden === keep) record.hidden = !keep;
       if (keep && shown++ === 0) makeCurrent(record.firstElementChild);
     }
     chunk.element.style.setProperty("--rows", shown - before);
     chunk.element.hidden = shown === before;
+    if (before < FEW || shown === before) chunk.element.classList.remove("later");
   }
-  request.section.classList.toggle("few", shown <= 200);
+  request.section.classList.toggle("few", shown <= FEW);
   const empty = request.section.querySelector(".empty");
   empty.hidden = shown > 0;
   empty.firstElementChild.textContent = shown > 0 ? "" : whyEmpty(request);
@@ -88,6 +105,7 @@ function update() {
   const shown = requests.reduce((sum, request) => sum + narrow(request, wanted), 0);
   count.value = (shown < records.length ? shown.toLocaleString("en") + " of " : "") + plural(records.length, "record");
   reset.hidden = !matches && !pressed(errors) && requests.every((request) => request.chosen < 0);
+  drawLater();
 }
 
 // bringIntoView scrolls to element, and again once the rows around it have been laid out.
@@ -98,6 +116,7 @@ function bringIntoView(element, frames = 3) {
 }
 
 function focusRow(row) {
+  row.closest(".chunk")?.classList.remove("later");
   row.focus();
   bringIntoView(row);
 }
