@@ -149,12 +149,12 @@ var beforeLine = [...]string{"malformed MIME header line: ", "malformed MIME hea
 func (t *text) hideQuotedInput() {
 	s := t.s
 	for i := 0; i < len(s); i++ {
-		switch {
-		case s[i] == '"':
+		switch s[i] {
+		case '"':
 			if introducesInput(s[:backOver(s, i, backslash)]) {
 				i = t.hide(i+1, closeQuote(s, i+1))
 			}
-		case s[i] == 'm':
+		case 'm':
 			for _, words := range beforeLine {
 				if strings.HasPrefix(s[i:], words) {
 					i = t.hide(i+len(words), until(s, i, lineEnds))
