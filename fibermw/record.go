@@ -104,13 +104,13 @@ func (r *pendingRecord) Close() error {
 		o.ResponseBytes = 0
 	}
 	switch err := writeError(r.request.Conn()); {
-	case o.Status == fiber.StatusOK && !wasWritten(response) && (o.Err != nil || !r.request.IsHead()):
-		// Fiber runs the middleware for a request that it cannot read, but the server clears that answer at once.
-		o = correlation.Outcome{Status: unknown(r.ctx, "the server refused the request as too large, too slow or malformed")}
 	case errors.Is(err, net.ErrClosed) && r.written && !r.streamed: // by c.End
 		o.Status = r.outcome.Status
 	case errors.Is(err, net.ErrClosed): // as by c.Drop
 		o.Status, o.ResponseBytes, o.Broken = 0, 0, errDropped
+	case o.Status == fiber.StatusOK && !wasWritten(response) && (o.Err != nil || !r.request.IsHead()):
+		// Fiber runs the middleware for a request that it cannot read, but the server clears that answer at once.
+		o = correlation.Outcome{Status: unknown(r.ctx, "the server refused the request as too large, too slow or malformed")}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		o.ResponseBytes, o.Broken = -1, err
 	case err != nil:

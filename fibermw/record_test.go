@@ -2,6 +2,8 @@ package fibermw_test
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -121,4 +123,17 @@ func TestUnderNetHTTPTheRecordDoesNotWait(t *testing.T) {
 	log, shared := newHopLog(t)
 	adaptor.FiberApp(shop(fibermw.Middleware(shared)))(httptest.NewRecorder(), httptest.NewRequest(fiber.MethodGet, "/locked/7", nil))
 	equal(t, "the status", next(t, log).Status, 403)
+}
+
+// With a WriteTimeout, the server notices the closed connection before it writes anything.
+func TestDropIsNotTakenForARefusal(t *testing.T) {
+	log, shared := newHopLog(t)
+	app := fiber.New(fiber.Config{WriteTimeout: time.Minute})
+	app.Use(fibermw.Middleware(shared), fiber.Ctx.Drop)
+	if response, err := http.Get(serve(t, app).url); err == nil {
+		response.Body.Close()
+		t.Errorf("the client got %s", response.Status)
+	}
+	got := next(t, log)
+	equal(t, "the record", fmt.Sprint(got.Level, " ", got.Status, " ", got.Error), "ERROR 0 the connection was closed before the answer was sent")
 }
