@@ -77,11 +77,12 @@ func (h *handler) WithGroup(name string) slog.Handler {
 }
 
 // scope returns the context and backlog that decide on a record logged with ctx.
-func (h *handler) scope(ctx context.Context) (context.Context, *correlation.Backlog) {
+func (h *handler) scope(ctx context.Context, level slog.Level) (context.Context, *correlation.Backlog) {
 	switch {
 	case h.bound == nil || correlation.FromContext(ctx) != "":
 		return ctx, correlation.BacklogOf(ctx)
-	case ctx == nil || ctx == context.Background():
+	case ctx == nil || ctx == context.Background(),
+		!h.full.Enabled(ctx, level) && !correlation.DebugEnabled(ctx): // only the bound context can let it through
 		return h.bound, h.backlog
 	default:
 		return ctx, h.backlog
@@ -92,7 +93,7 @@ func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
 	if h.bound == nil && h.full.Enabled(ctx, level) {
 		return true
 	}
-	ctx, backlog := h.scope(ctx)
+	ctx, backlog := h.scope(ctx, level)
 	return h.bound != nil && h.full.Enabled(ctx, level) ||
 		logopt.WantsDebug(ctx, backlog, level) && h.full.Enabled(ctx, slog.LevelError) // a silenced logger stays silent
 }
@@ -100,7 +101,7 @@ func (h *handler) Enabled(ctx context.Context, level slog.Level) bool {
 func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 	var room [8]slog.Attr
 	ours := h.appendOurs(ctx, &r, room[:0])
-	ctx, backlog := h.scope(ctx)
+	ctx, backlog := h.scope(ctx, r.Level)
 	passed := ctx
 	if !h.stock {
 		passed = correlation.InLogger(ctx)

@@ -382,3 +382,16 @@ func TestStreamsAndEndedHopsAreNotSlow(t *testing.T) {
 		t.Errorf("a threshold of 0 gave %v", err)
 	}
 }
+
+func TestABoundLoggerHoldsWhateverContextItIsGiven(t *testing.T) {
+	out := new(output)
+	base := slog.New(logctx.NewHandler(checksAgain{logctx.NewHandler(slog.NewJSONHandler(out, nil))}))
+	p := propagator(t, correlation.WithDebugOnFailure())
+	_ = p.Run(t.Context(), "job", func(ctx context.Context) error {
+		logger := logctx.Logger(ctx, base)
+		logger.Debug("none")
+		logger.DebugContext(t.Context(), "one with no ID")
+		return errFailed
+	})
+	out.expect(t, "none", "one with no ID")
+}

@@ -86,9 +86,11 @@ func TestDebugForOneRequest(t *testing.T) {
 	logger, debug := slog.New(logctx.NewHandler(attrsOnly(&out))), correlation.EnableDebug(withID(t, "A"))
 	logger.DebugContext(debug, "")
 	logctx.Logger(debug, logger).Debug("")
+	logctx.Logger(debug, logger).DebugContext(t.Context(), "")
+	logctx.Logger(debug, logger).DebugContext(withID(t, "B"), "")
 	logger.Log(debug, slog.LevelDebug-4, "")
 	logger.DebugContext(withID(t, "B"), "")
-	if out.String() != "correlation_id=A\ncorrelation_id=A\n" {
+	if out.String() != strings.Repeat("correlation_id=A\n", 3) {
 		t.Errorf("logged %q", &out)
 	}
 }
