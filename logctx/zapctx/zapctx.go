@@ -47,7 +47,8 @@ func holdsNothing(ctx context.Context) bool {
 
 // NewCore wraps a core that has no fields yet. [Logger] does not need it, but
 // with it the keys stay at the top level and appear once whatever is added to
-// the logger first, and options can be given.
+// the logger first, and options can be given. Put it outside any sampler, which
+// would otherwise thin the records of [correlation.WithDebugOnFailure].
 func NewCore(next zapcore.Core, opts ...Option) zapcore.Core {
 	c := wrap(next)
 	c.format = logopt.Apply(c.format, opts)
