@@ -162,6 +162,11 @@ func (e *ending) try(t *testing.T, rig *rig, k kind) {
 		e.client(r)
 	}
 	saw := status.Code(r.call())
+	// On a busy machine a call can expire before gRPC has read its request, and then no interceptor runs.
+	if r.void = r.timeout == soon && k == unary && !rig.hasStats && !r.handled.Load(); r.void {
+		e.try(t, rig, k)
+		return
+	}
 	if saw != e.saw && (saw != e.or || saw == codes.OK) {
 		t.Errorf("%s, %s: the client saw %v, want %v", e.name, k, saw, e.saw)
 	}

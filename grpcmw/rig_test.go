@@ -113,7 +113,7 @@ func newRig(t *testing.T, w wiring) *rig {
 	t.Cleanup(func() {
 		for _, r := range g.rpcs.Range {
 			for _, records := range r.(*rpc).records {
-				if len(records) > 0 {
+				if len(records) > 0 && !r.(*rpc).void {
 					t.Errorf("one record too many: %.300v", <-records)
 				}
 			}
@@ -177,6 +177,7 @@ func (g *rig) serveUnary(_ any, ctx context.Context, decode func(any) error, int
 	return intercept(ctx, nil, &grpc.UnaryServerInfo{FullMethod: "/rig/Unary"}, func(ctx context.Context, _ any) (any, error) {
 		r := g.find(correlation.FromContext(ctx))
 		r.served = ctx
+		r.handled.Store(true)
 		return &r.reply, r.handle(r)
 	})
 }
@@ -207,6 +208,8 @@ type rpc struct {
 	ctx             context.Context // the client's
 	cancel          context.CancelCauseFunc
 	arrived         atomic.Bool
+	handled         atomic.Bool // by a unary handler
+	void            bool        // it was made again
 	finished        chan struct{}
 	served          context.Context
 	stream          grpc.ServerStream
