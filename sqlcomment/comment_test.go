@@ -27,14 +27,18 @@ func TestAddPlacesTheComment(t *testing.T) {
 		"SELECT ';'§",
 		"SELECT 1§; -- why",
 		"SELECT 1§;--don't; \r\n;\n",
-		"SELECT a[1] FROM t WHERE b = $1 AND c = 'it''s; -- d'§ ; /* why; */ # why",
-		"-- a; b\nSELECT 1; /* why */ SELECT 2§; /*action='a'*/",
+		"SELECT a[1] FROM t WHERE b = $1 AND c = 'it''s; d'§ ; /* why; */ # why",
+		`SELECT 'a\\', $$b$$, c #> d§; -- why`,
+		"-- a; b\nSELECT 1; -- why\nSELECT 2§; /*action='a'*/",
 		"SELECT 'a; -- b'§",
 		"SELECT 1 /* a; -- b */ FROM t§",
+		"SELECT 1 /* a; -- b */ + 2 -- /* c */§",
 		"SELECT [a; -- b]§",
 		// Databases disagree on whether these semicolons are in a string or a comment.
 		`SELECT 'a\'; -- b'§`,
 		"SELECT $q$a; -- b$q$§",
+		"SELECT q'[it's; -- b]' FROM dual§",
+		"SELECT '''it's; -- b'''§",
 		"SELECT 1 # '\n, '; -- b'§",
 		"SELECT 1--'\n; -- b'§",
 		"SELECT 1 /* /* */; -- */ FROM t§",
@@ -133,6 +137,7 @@ func FuzzAdd(f *testing.F) {
 	f.Add("a/:b@c{d}", "SELECT ?;")
 	f.Add("a--", "-- a\nSELECT 'b' /*c='d'*/")
 	f.Add("a", "SELECT 1 /*/")
+	f.Add("a", "SELECT 1; /* don't */")
 	f.Add("a", "SELECT 'b;' /* c */; -- d")
 	f.Fuzz(func(t *testing.T, id, query string) {
 		if idtext.Check(id) != nil || idtext.IsPlaceholder(id) {

@@ -1,6 +1,7 @@
 package sqlcomment
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,69 +57,31 @@ func isStored(text string) bool {
 	return false
 }
 
-// statementEnd returns the place of the semicolon that closes the last statement,
-// after which there are only comments. It returns len(query) if there is none, or
-// if databases would disagree on where a string or comment ends: a comment put
-// in the wrong place could change the data.
+// commentsAtEnd matches a semicolon after which there are only comments.
+var commentsAtEnd = regexp.MustCompile(`;(?:[\s;]|(?:--|#)[^\r\n]*(?:[\r\n]|\z)|/\*(?:[^*]|\*+[^*/])*\*+/)*\z`)
+
+// enclosers open and close a string, a name or a comment in some database.
+var enclosers = [][2]string{{"'", "'"}, {`"`, `"`}, {"`", "`"}, {"$", "$"}, {"[", "]"}, {"/*", "*/"}}
+
+// statementEnd returns the place of a closing semicolon that comments follow, or else
+// len(query). Databases disagree on how text is quoted, and a comment put inside a
+// string would change the data. So it does not parse the statement. It passes over a
+// semicolon that has an opening mark before it and the closing mark after it.
 func statementEnd(query string) int {
-	if !strings.Contains(query, ";") {
+	if !strings.Contains(strings.TrimRight(query, blanks+";"), ";") {
 		return len(query)
 	}
-	end, brackets := len(query), 0
-	for rest := query; rest != ""; {
-		closed := end < len(query)
-		token, sure := nextToken(rest, closed)
-		switch {
-		case !sure:
+	match := commentsAtEnd.FindStringIndex(query)
+	if match == nil {
+		return len(query)
+	}
+	before, _ := cutTags(strings.TrimRight(query[:match[0]], blanks))
+	for _, pair := range enclosers {
+		if strings.Contains(before, pair[0]) && strings.Contains(query[match[0]:], pair[1]) {
 			return len(query)
-		case token == ";" && brackets == 0: // SQL Server quotes a name with brackets
-			end = min(end, len(query)-len(rest))
-		case token == "[":
-			brackets++
-			end = len(query)
-		case token == "]":
-			brackets--
-			end = len(query)
-		case !strings.Contains(blanks, token) && !isComment(token):
-			end = len(query)
 		}
-		rest = rest[len(token):]
 	}
-	return end
-}
-
-func isComment(text string) bool {
-	return strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*") || strings.HasPrefix(text, "#")
-}
-
-// nextToken returns the comment, quoted text or single byte that text starts
-// with, and whether every database reads it so. closed is true between statements.
-func nextToken(text string, closed bool) (token string, sure bool) {
-	switch {
-	case strings.HasPrefix(text, "/*"):
-		inner, _, ends := strings.Cut(text[len("/*"):], "*/")
-		if !ends || strings.Contains(inner+"*", "/*") { // PostgreSQL nests comments
-			return "", false
-		}
-		return text[:len(inner)+len("/**/")], true
-	case isComment(text):
-		// In a statement, # is an operator to PostgreSQL, and --x is two to MySQL.
-		line := text
-		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-			line = text[:end]
-		}
-		loneCR := strings.HasPrefix(text[len(line):], "\r") && !strings.HasPrefix(text[len(line):], "\r\n")
-		return line, !loneCR && (closed || line == "--" || strings.HasPrefix(line, "-- "))
-	case text[0] == '\'' || text[0] == '"' || text[0] == '`':
-		inner, _, ends := strings.Cut(text[1:], text[:1])
-		if !ends || strings.HasSuffix(inner, `\`) { // which escapes the quote in MySQL
-			return "", false
-		}
-		return text[:len(inner)+2], true
-	case text[0] == '$': // a placeholder such as $1, or else perhaps PostgreSQL's quote
-		return "$", len(text) > 1 && '0' <= text[1] && text[1] <= '9'
-	}
-	return text[:1], true
+	return match[0]
 }
 
 // firstWord cuts text after its first word, skipping comments and opening
