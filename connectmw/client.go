@@ -38,7 +38,7 @@ func (*client) EndCall(call correlation.Call, r *http.Request, response *http.Re
 		return true
 	}
 	b.ReadCloser, b.httpStatus = response.Body, response.StatusCode
-	if c.protocol != connectUnary && (b.httpStatus != http.StatusOK || response.Header.Get("Grpc-Status") != "") {
+	if b.isPage(response.Header) || c.protocol != connectUnary && (b.httpStatus != http.StatusOK || response.Header.Get("Grpc-Status") != "") {
 		b.end(b.outcome(response.Header, nil)) // the client need not read the body
 		return true
 	}

@@ -25,7 +25,6 @@ import (
 	"github.com/corrid/corrid/correlationtest"
 	"github.com/corrid/corrid/httpmw"
 	"github.com/corrid/corrid/internal/hoptest"
-	"github.com/corrid/corrid/internal/testenv"
 )
 
 // init registers the service, as generated code does.
@@ -46,6 +45,11 @@ func logging() (hoptest.Log, *correlation.Propagator) {
 	return log, p
 }
 
+// patient sends a short timeout and then waits for the answer, however slow the machine is.
+type patient struct{ context.Context }
+
+func (patient) Deadline() (time.Time, bool) { return time.Now().Add(200 * time.Millisecond), true }
+
 func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
 	var long strings.Builder
 	for range 200 {
@@ -59,7 +63,7 @@ func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
 	for scenario, tc := range map[string]struct {
 		handle            handle
 		request           string
-		timeout           time.Duration
+		deadline          bool
 		code, level, text string // no code: the connection breaks
 	}{
 		"success":            {handle: answers("ok"), code: "OK", level: "INFO"},
@@ -76,16 +80,17 @@ func TestBothRecordsSayWhatTheClientSaw(t *testing.T) {
 		"a deadline": {handle: func(ctx context.Context, _ func()) (*text, error) {
 			<-ctx.Done()
 			return nil, ctx.Err()
-		}, timeout: time.Second, code: "DeadlineExceeded", level: "ERROR"},
+		}, deadline: true, code: "DeadlineExceeded", level: "ERROR"},
 	} {
 		for name, protocol := range protocols {
 			for kind, stream := range map[string]bool{"": false, "true": true} {
 				t.Run(scenario+"/"+name+"/stream="+kind, func(t *testing.T) {
-					if t.Parallel(); tc.timeout > 0 {
-						testenv.NotQuick(t)
-					}
-					ctx, hangUp := context.WithTimeout(correlationtest.Context(t, "order-1"), cmp.Or(tc.timeout, time.Minute))
+					t.Parallel()
+					ctx, hangUp := context.WithTimeout(correlationtest.Context(t, "order-1"), time.Minute)
 					defer hangUp()
+					if tc.deadline {
+						ctx = patient{ctx}
+					}
 					serverLog, serverP := logging()
 					clientLog, clientP := logging()
 					h := handlerOf(stream, func(ctx context.Context, _ *connect.Request[text]) (*text, error) { return tc.handle(ctx, hangUp) },
@@ -184,4 +189,53 @@ func TestAnOddAnswerIsNeverTakenForSuccess(t *testing.T) {
 		_, _ = call(ctx, client, true, connect.NewRequest(new(text)))
 		log.Expect(t, "grpc_status", "Unavailable", "level", "ERROR")
 	}
+}
+
+// A site's fallback page answers 200 to a call with a wrong path.
+func TestAPageIsNoAnswerToAUnaryCall(t *testing.T) {
+	serverLog, serverP := logging()
+	clientLog, clientP := logging()
+	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") })
+	url, client := serve(t, t.Context(), connectmw.Handler(page, connectmw.WithPropagator(serverP)), clientP)
+	ctx := correlationtest.Context(t, "order-1")
+	if _, err := call(ctx, connect.NewClient[text, text](client, url+procedureOf(false)), false, connect.NewRequest(new(text))); err == nil {
+		t.Fatal("the client took the page")
+	}
+	serverLog.Expect(t, "grpc_status", "", "level", "ERROR")
+	clientLog.Expect(t, "grpc_status", "", "level", "ERROR")
+
+	// Connect does not speak this protocol, whose status is in base64.
+	response, err := client.Post(url+procedureOf(false), "application/grpc-web-text", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	serverLog.Expect(t, "grpc_status", "", "status", "200")
+}
+
+func TestAClientsOwnDeadline(t *testing.T) {
+	log, p := logging()
+	hang := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	url, client := serve(t, t.Context(), hang, p)
+	client.Timeout = 20 * time.Millisecond
+	for _, stream := range []bool{false, true} {
+		_, _ = call(correlationtest.Context(t, "order-1"), connect.NewClient[text, text](client, url+procedureOf(stream)), stream, connect.NewRequest(new(text)))
+		log.Expect(t, "grpc_status", "DeadlineExceeded", "level", "ERROR")
+	}
+}
+
+func TestAClientThatLeavesJustBeforeOurDeadlineRanOut(t *testing.T) {
+	log, p := logging()
+	ctx, hangUp := context.WithCancel(t.Context())
+	url, client := serve(t, t.Context(), connectmw.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		time.Sleep(310 * time.Millisecond)
+		hangUp()
+		<-r.Context().Done()
+	}), connectmw.WithPropagator(p)), nil)
+	r, _ := http.NewRequestWithContext(ctx, http.MethodPost, url+procedureOf(false), nil)
+	r.Header.Set("Connect-Timeout-Ms", "400")
+	if response, err := client.Do(r); err == nil {
+		response.Body.Close()
+	}
+	log.Expect(t, "grpc_status", "DeadlineExceeded", "level", "ERROR")
 }

@@ -39,6 +39,7 @@ const (
 
 var (
 	errNoStatus   = errors.New("the response ended without a status")
+	errNoAnswer   = errors.New("the response is not an RPC's answer: it has another Content-Type")
 	errUnreadable = errors.New("the status could not be read: it is malformed, over 1 MiB, or compressed with something other than gzip")
 )
 
@@ -84,6 +85,12 @@ func (r *reply) sawFrames(p []byte) {
 
 func (r *reply) keep(p []byte) { r.text = append(r.text, p[:min(len(p), maxStatus-len(r.text))]...) }
 
+// isPage reports whether the response is a 200 that no RPC's client would take,
+// such as the page with which a site answers any unknown path.
+func (r *reply) isPage(header http.Header) bool {
+	return r.httpStatus == http.StatusOK && !strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "application/")
+}
+
 // outcome describes a response that has ended. One that has no code, such as a
 // proxy's 502, keeps its HTTP status.
 func (r *reply) outcome(header, trailer http.Header) correlation.Outcome {
@@ -95,6 +102,8 @@ func (r *reply) outcome(header, trailer http.Header) correlation.Outcome {
 		Error *connectError // a stream's
 	}
 	switch {
+	case r.isPage(header):
+		return correlation.Outcome{Broken: errNoAnswer}
 	case r.protocol == connectUnary && r.httpStatus == http.StatusOK:
 		return withCode(codeOK, "")
 	case r.protocol == connectUnary:

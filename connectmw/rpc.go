@@ -44,6 +44,8 @@ func rpcOf(r *http.Request) (rpc, bool) {
 		c.protocol = grpc
 	case media == "application/grpc-web":
 		c.protocol = grpcWeb
+	case media == "application/grpc-web-text": // which Connect does not speak
+		return c, false
 	case r.Header.Get("Connect-Protocol-Version") != "":
 	case r.Method == http.MethodGet && strings.Contains("&"+r.URL.RawQuery, "&connect=v1"):
 	case r.Method == http.MethodPost && method != nil: // as curl sends it
