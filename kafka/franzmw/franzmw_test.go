@@ -99,13 +99,30 @@ func TestAPublishLeavesOneRecord(t *testing.T) {
 	log.ExpectNone(t)
 }
 
+func with(key, value string) *kgo.Record {
+	return &kgo.Record{Headers: []kgo.RecordHeader{{Key: key, Value: []byte(value)}}}
+}
+
+func TestARelayNeedsNoIDOfItsOwn(t *testing.T) {
+	client, log := newClient(t, franzmw.Hook()), hoptest.New()
+	setDefault(t, log.Option())
+	for _, tc := range []struct{ key, value, want string }{
+		{"X-Request-Id", "r-1", "r-1"}, {"X-Request-Id", "r-2", "r-2"}, {"correlation-id", "order-1", "order-1"},
+		{"Correlation-Id", "not\nvalid", ""},
+	} {
+		r := with(tc.key, tc.value)
+		check(t, client.ProduceSync(t.Context(), r).FirstErr())
+		log.Expect(t, "hop_kind", "producer", "correlation_id", tc.want)
+		if got := correlation.FromContext(client.PollRecords(t.Context(), 1).Records()[0].Context); tc.want != "" && got != tc.want || r.Headers[0].Key != tc.key {
+			t.Errorf("%v was sent as %s, and the consumer got %q", tc, r.Headers, got)
+		}
+	}
+}
+
 func TestARelayedBatchStaysStrangers(t *testing.T) {
 	const traceID = "0af7651916cd43dd8448eb211c80319c"
 	client, log := newClient(t, franzmw.Hook()), hoptest.New()
 	setDefault(t, log.Option())
-	with := func(key, value string) *kgo.Record {
-		return &kgo.Record{Headers: []kgo.RecordHeader{{Key: key, Value: []byte(value)}}}
-	}
 	check(t, client.ProduceSync(correlationtest.Context(t, "relay"),
 		with("traceparent", "00-"+traceID+"-b7ad6b7169203331-01"), with("b3", traceID[16:]+"-b7ad6b7169203331"),
 		with("X-Request-Id", "r-1"), with("Correlation-Id", "order-1"), with("X-Request-Id", "not\nvalid")).FirstErr())

@@ -10,7 +10,6 @@ import (
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/foreign"
 	"github.com/corrid/corrid/internal/headers"
-	"github.com/corrid/corrid/internal/w3c"
 )
 
 // An Option chooses a propagator.
@@ -74,9 +73,10 @@ func (c *Carrier[H]) Del(key string) {
 // of a relayed message belongs to the message's request, and not to the relay's.
 func BeginPublish(ctx context.Context, p *correlation.Propagator, topic string, c correlation.Carrier) correlation.Call {
 	id, sent := correlation.FromContext(ctx), c.Values(p.IDHeader())
-	ours := slices.Contains(sent, id) || slices.Contains(sent, foreign.UUID(id))
-	if !ours && (sent != nil || c.Values(w3c.TraceparentHeader) != nil) {
-		ctx, _ = p.Extract(ctx, c)
+	if sent != nil && !slices.Contains(sent, id) && !slices.Contains(sent, foreign.UUID(id)) {
+		if relayed, source := p.Extract(ctx, c); source != correlation.SourceMinted {
+			ctx = relayed
+		}
 	}
 	return p.BeginPublish(ctx, topic)
 }
