@@ -73,10 +73,11 @@ func cutTags(text string) (before string, pairs []string) {
 // "DELETE FROM t /* WHERE id = 1". Its first quote would close an open string,
 // and then a -- in the ID would hide the second.
 func couldComplete(id, text string) bool {
-	inString := func(before string) bool { return strings.Count(before, "'")%2 == 1 }
-	start := strings.LastIndex(text, "/*")
-	if start >= 0 && !strings.Contains(text[start+len("/*"):], "*/") && !inString(text[:start]) {
-		return true
+	oddQuotes := func(part string) bool { return strings.Count(part, "'")%2 == 1 }
+	if start := strings.LastIndex(text, "/*"); start >= 0 && !strings.Contains(text[start+len("/*"):], "*/") {
+		if inString := oddQuotes(text[:start]) && oddQuotes(text[start:]); !inString {
+			return true
+		}
 	}
-	return strings.Contains(id, "--") && inString(text)
+	return strings.Contains(id, "--") && oddQuotes(text)
 }

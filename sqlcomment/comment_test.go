@@ -84,6 +84,14 @@ func TestAddLeavesAlone(t *testing.T) {
 	}
 }
 
+func TestALoneQuoteDoesNotHideAnOpenComment(t *testing.T) {
+	for _, query := range []string{"-- don't\nDELETE FROM t /* WHERE id = 1", `DELETE FROM t WHERE a = 'it\'s' /* AND b = 'c'`} {
+		if got := sqlcomment.Add(withID(t, "a"), query); got != query {
+			t.Errorf("Add(%q) = %q", query, got)
+		}
+	}
+}
+
 func TestAddJoinsAnotherSqlcommenterComment(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT 1 /*action='%2Fa*b',traceparent='00-ab'*/;": "SELECT 1 /*action='%2Fa*b',correlation_id='new',traceparent='00-ab'*/;",
