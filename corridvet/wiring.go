@@ -68,6 +68,9 @@ func (w *wiring) checkHTTPClient(cur inspector.Cursor) *finding {
 			return nil
 		}
 		holders = []types.Object{w.object(n.Lhs[0].(*ast.SelectorExpr).X)}
+		if is(holders[0], httpPath, "DefaultClient") && w.setupFollows(cur) {
+			return nil
+		}
 		wire = func(f *fix, wrapper string) { f.wrapField(nil, "", transport, wrapper) }
 	case *ast.Ident: // var client http.Client
 		spec, ok := cur.Parent().Node().(*ast.ValueSpec)
@@ -105,6 +108,15 @@ func (w *wiring) checkHTTPClient(cur inspector.Cursor) *finding {
 	}
 	wire(f.fix, f.fix.qualify(httpmwPath, "Transport"))
 	return f
+}
+
+// setupFollows reports whether the function goes on to call corrid.Setup, which wraps the default client.
+func (w *wiring) setupFollows(cur inspector.Cursor) bool {
+	fn, _ := enclosingFunc(cur)
+	return anyNode(fn.Node(), func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return ok && call.Pos() > cur.Node().Pos() && is(w.callee(call), corridPath, "Setup")
+	})
 }
 
 // goesToLibrary reports whether the client at cur, or what holds it, is an
