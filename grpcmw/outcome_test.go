@@ -162,8 +162,8 @@ func (e *ending) try(t *testing.T, rig *rig, k kind) {
 		e.client(r)
 	}
 	saw := status.Code(r.call())
-	// On a busy machine a call can expire before gRPC has read its request, and then no interceptor runs.
-	if r.void = r.timeout == soon && k == unary && !rig.hasStats && !r.handled.Load(); r.void {
+	// On a busy machine a call can expire so early that gRPC refuses it, and tells corrid nothing.
+	if r.void = r.timeout == soon && !r.handled.Load(); r.void {
 		e.try(t, rig, k)
 		return
 	}

@@ -186,6 +186,7 @@ func (g *rig) serveUnary(_ any, ctx context.Context, decode func(any) error, int
 func (g *rig) serveStream(_ any, stream grpc.ServerStream) error {
 	r := g.find(correlation.FromContext(stream.Context()))
 	r.served, r.stream = stream.Context(), stream
+	r.handled.Store(true)
 	_ = stream.RecvMsg(new([]byte))
 	err := r.handle(r)
 	if err == nil && r.reply != nil {
@@ -208,8 +209,8 @@ type rpc struct {
 	ctx             context.Context // the client's
 	cancel          context.CancelCauseFunc
 	arrived         atomic.Bool
-	handled         atomic.Bool // by a unary handler
-	void            bool        // it was made again
+	handled         atomic.Bool
+	void            bool // it was made again
 	finished        chan struct{}
 	served          context.Context
 	stream          grpc.ServerStream
