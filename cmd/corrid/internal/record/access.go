@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,8 @@ var (
 	// endings are the words that give a status with no request before it, as
 	// Rails, Spring and Phoenix do.
 	endings = strings.Fields("Completed Sent")
+	// lastWords say that a request has ended.
+	lastWords = strings.Fields("complete completed finished served handled processed done")
 	// callWords mark the record of a call that the program made, not one that it served.
 	callWords = strings.Fields("calling called call outbound outgoing egress upstream downstream client httpclient httpx urllib retry retrying attempt fetch fetched fetching")
 )
@@ -58,7 +61,7 @@ func (rd *Reader) readAccess(r *Record, f *Facts, text string) {
 	words := splitWords(room[:0], firstLine(text))
 	request, hasProtocol := -1, strings.Contains(text, "HTTP/")
 	for i := 0; i+1 < len(words) && request < 0; i++ {
-		if target := words[i+1].text; isMethod(words[i].text) && isTarget(target) && !strings.HasPrefix(target, "HTTP/") {
+		if target := words[i+1].text; (isMethod(words[i].text) || startsRequestLine(words[i:])) && isTarget(target) && !strings.HasPrefix(target, "HTTP/") {
 			request = i
 			rd.suggest(KeyMethod, words[i].text)
 			rd.suggest(KeyPath, target)
@@ -86,6 +89,18 @@ func (rd *Reader) readAccess(r *Record, f *Facts, text string) {
 			rd.suggestID(w.text, "")
 		}
 	}
+}
+
+// startsRequestLine reports whether words start with any method, a target and a protocol.
+func startsRequestLine(words []word) bool {
+	return len(words) > 2 && strings.HasPrefix(words[2].text, "HTTP/") && consistsOf(words[0].text, uppers)
+}
+
+// endsRequest reports whether message is one such as "request completed".
+func endsRequest(message string) bool {
+	first, second, _ := strings.Cut(strings.ToLower(message[:min(len(message), longestSummary)]), " ")
+	second, _, _ = strings.Cut(second, " ")
+	return first == "request" && slices.Contains(lastWords, second) || second == "request" && slices.Contains(lastWords, first)
 }
 
 // dropPhrases takes out the words that share a pair of quotes, unless the first
@@ -146,6 +161,9 @@ func findStatus(words []word, request int) int {
 		}
 		return -1
 	}
+	if request == 1 && isStatus(0) && statusText(words[0].text) != "" { // a number after the request is then its size
+		return 0
+	}
 	for i := request + 2; i < len(words); i++ {
 		if isStatus(i) {
 			return i
@@ -156,6 +174,11 @@ func findStatus(words []word, request int) int {
 	}
 	for i := request - 1; i >= 0 && (!isPlainWord(words[i].text) || units[words[i].text] != 0); i-- {
 		if isStatus(i) {
+			return i
+		}
+	}
+	for i := 1; i < len(words); i++ { // further off, it must be called a status or come with its name
+		if isStatus(i) && (strings.EqualFold(words[i-1].text, "status") || statusText(words[i].text) != "" && strings.HasPrefix(words[i].onward[3:], " "+statusText(words[i].text))) {
 			return i
 		}
 	}
@@ -230,6 +253,13 @@ func isOutbound(r *Record, side string) bool {
 	if end := strings.IndexAny(text, `/"=`); end >= 0 {
 		text = text[:end]
 	}
+	return hasCallWord(text) && hasCallWord(servingPhrase.ReplaceAllString(text, " "))
+}
+
+// servingPhrase matches the [callWords] where a server uses them of its own work.
+var servingPhrase = regexp.MustCompile(`(?i)(?:outgoing|outbound) response|(?:to|from|for|by) (?:the )?client|client(?:[ _]ip|:? +[\d:[]| closed| disconnected| error)`)
+
+func hasCallWord(text string) bool {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > '~' || !isLetter(byte(r)) }) {
 		for _, mark := range callWords {
 			if strings.EqualFold(word, mark) && (mark != "call" || !strings.Contains(text, "inished")) {

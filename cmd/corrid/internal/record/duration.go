@@ -33,6 +33,7 @@ var schemaUnits = []struct {
 	marks     []string
 }{
 	{"ECS", "event.duration", time.Nanosecond, nil},
+	{"OpenTelemetry", "http.server.request.duration", time.Second, nil},
 	{"pino, express-winston", "responseTime", time.Millisecond, []string{"resstatuscode", "pid"}},
 	{"Serilog", "Elapsed", time.Millisecond, []string{"requestpath", "sourcecontext"}},
 	{"Envoy", "duration", time.Millisecond, []string{"responseflags", "upstreamcluster", "upstreamservicetime", "responsecodedetails"}},
@@ -59,7 +60,7 @@ func schemaUnit(field Field, r *Record) time.Duration {
 		}
 	}
 	// nginx writes three decimals, under whatever key the user chose.
-	if len(field.Value) == countDigits(field.Value)+len(".000") && (Names(field.Key, "requesttime") || field.Key == "rt" ||
+	if len(field.Value) == countDigits(field.Value)+len(".000") && (Names(field.Key, "requesttime") || field.Key == "rt" || field.Key == "reqtime" ||
 		r.Value("bodybytessent", "upstreamaddr", "upstreamresponsetime", "upstreamstatus") != "") {
 		return time.Second
 	}

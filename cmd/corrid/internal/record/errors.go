@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/corrid/corrid/internal/idtext"
 )
 
@@ -18,11 +20,14 @@ func (rd *Reader) readError(r *Record, f *Facts) {
 	if rd.have>>KeyError != 0 {
 		f.Panic = rd.has(KeyPanic) && rd.value(KeyPanic) != "false"
 		text := rd.value(KeyError)
-		if rd.found[KeyError].vague && (!StatusFails(f.Status) || text == "via_upstream" || text == "response_sent_by_backend") {
+		if rd.found[KeyError].vague && (!f.Failed || text == "via_upstream" || text == "response_sent_by_backend") {
 			text = "" // a proxy gives a reason for every answer
 		}
 		if f.Panic {
 			text = rd.value(KeyPanic)
+		}
+		if strings.HasPrefix(text, `["`) || isBatch(text) {
+			text = cmp.Or(errorInList(text), text)
 		}
 		if strings.Contains(text, "\n") {
 			text = cmp.Or(exceptionIn(strings.Split(text, "\n")), firstLine(text))
@@ -36,6 +41,9 @@ func (rd *Reader) readError(r *Record, f *Facts) {
 		}
 	}
 	if text, ok := panicIn(r.Message); ok || f.Crash {
+		if ok && text == "" && len(r.Detail) > 0 { // as Gin writes it
+			text = firstLine(r.Detail[0])
+		}
 		f.Panic, f.Error = true, cmp.Or(f.Error, text, firstLine(r.Message))
 		if f.ID != "" { // the fields of a line of text follow its message
 			if at := strings.Index(f.Error, "="+f.ID); at > 0 {
@@ -49,7 +57,26 @@ func (rd *Reader) readError(r *Record, f *Facts) {
 			lines = append(strings.Split(r.Message, "\n"), lines...)
 		}
 		f.Error = exceptionIn(lines)
+		if at := strings.Index(r.Message, "Task timed out after "); at >= 0 && r.Level == "" { // Lambda gives that no level
+			f.Error = firstLine(r.Message[at:])
+		}
 	}
+}
+
+// errorInList reads an error that is logged as a JSON list: of its type and
+// message, or of exceptions, of which the first is the one that was raised.
+func errorInList(list string) string {
+	var parts []string
+	if first := gjson.Get(list, "0"); first.IsObject() {
+		for _, f := range jsonFields(first.Raw) {
+			if m := usualFact(f.Key).meaning; m == KeyErrorType || m == KeyError || f.Key == "type" || f.part() == KeyMessage {
+				parts = append(parts, f.Value)
+			}
+		}
+	} else {
+		parts = []string{first.Str, gjson.Get(list, "1").Str}
+	}
+	return strings.Trim(strings.Join(parts, ": "), ": ")
 }
 
 // startsCrash reports whether line is the first that Go prints as a process dies.
@@ -94,6 +121,9 @@ func exceptionIn(lines []string) (exception string) {
 	if slices.ContainsFunc(lines, isTraceback) {
 		open := false
 		for _, line := range lines {
+			if inside, ok := strings.CutPrefix(strings.TrimLeft(line, " "), "| "); ok { // the margin of an exception group
+				line = inside
+			}
 			if isTraceback(line) {
 				open = true
 			} else if open && afterTraceback.MatchString(line[:min(len(line), longestHeader)]) {

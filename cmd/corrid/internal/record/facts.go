@@ -54,6 +54,9 @@ type Facts struct {
 
 	// Error is one line: the error field, or an exception's type and message.
 	Error string
+	// Ending is the field in which an access record says that the server's side
+	// broke off, such as "response_flags=UT", or "".
+	Ending string
 	// Panic means that the record tells of a panic, and Crash that the process died of it.
 	Panic, Crash bool
 }
@@ -67,6 +70,14 @@ func (f *Facts) IsHop() bool { return f.Kind != "" && !f.IsCall() }
 // Refused reports whether the status blames the client, as a 4xx does.
 func (f *Facts) Refused() bool {
 	return f.Status != "" && f.Status != "OK" && (f.Status[0] == '4' || !isDigit(f.Status[0]) && !StatusFails(f.Status))
+}
+
+// Explains reports whether Error says more than an access record's status does.
+func (f *Facts) Explains() bool {
+	if f.Error == "" || !f.Access || statusText(f.Status) == "" {
+		return f.Error != ""
+	}
+	return !strings.HasSuffix(f.Error, "status code "+f.Status) && !strings.HasSuffix(f.Error, statusText(f.Status))
 }
 
 // During returns the time that r covers, which is zero if r has no time. A hop,
@@ -100,16 +111,16 @@ func (f *Facts) Cause(r *Record) string { return cmp.Or(f.Error, f.message(r)) }
 // bare as "request failed".
 func (f *Facts) Explain(r *Record) string {
 	text := f.message(r)
-	if f.Access && len(text) > longestSummary { // a row of columns
+	if f.Access && (len(text) > longestSummary || r.Level == "" && strings.Contains(text, " HTTP/")) { // a row of columns
 		text = ""
 	}
 	if !strings.Contains(text, f.Error) {
 		text = strings.TrimPrefix(strings.TrimSuffix(text, ":")+": "+f.Error, ": ")
 	}
-	if f.Kind == "" && text != "" && (f.Status == "" || strings.Contains(text, f.Status) || r.Failed() && !f.Access) {
+	if f.Kind == "" && f.Ending == "" && text != "" && (f.Status == "" || strings.Contains(text, f.Status) || r.Failed() && !f.Access) {
 		return text
 	}
-	about := strings.TrimSpace(f.Work() + " " + f.Status)
+	about := strings.Join(strings.Fields(f.Work()+" "+f.Status+" "+f.Ending), " ")
 	if text == "" || about == "" {
 		return text + about
 	}
@@ -126,6 +137,8 @@ func (f *Facts) message(r *Record) string {
 		text, _, _ = strings.Cut(text, " hop_kind=")
 	}
 	if tag, rest, ok := strings.Cut(text, "]"); ok && f.ID != "" && tag != "" && tag[0] == '[' && strings.Contains(tag, f.ID) {
+		text = rest
+	} else if rest, ok := strings.CutPrefix(text, f.ID); ok && (strings.HasPrefix(rest, "\t") || strings.HasPrefix(rest, " ")) {
 		text = rest
 	}
 	return firstLine(text)

@@ -81,6 +81,7 @@ func isConnectionID(id string) bool {
 
 const (
 	digits = "0123456789"
+	uppers = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	lowers = "abcdefghijklmnopqrstuvwxyz"
 )
 

@@ -28,6 +28,9 @@ const (
 	combined = ` HTTP/[\d.]+" \d{3} \S+ ` + quotedColumn + ` ` + quotedColumn
 )
 
+// clientsColumns matches the request in such a line and, if they follow, the referrer and the user agent.
+var clientsColumns = regexp.MustCompile(`"[A-Z]+ \S+ HTTP/[\d.]+"(?: \d{3} \S+ "(?:-|[a-z-]+://[^"]*)?" ` + quotedColumn + `)?`)
+
 // layouts are tried in order, so the more particular come first.
 var layouts = []layout{
 	{"ingress-nginx", []string{"] "}, regexp.MustCompile(combined +

@@ -115,7 +115,7 @@ func outerPairs(text string) (fields Fields) {
 // a strict decoder refuses, such as a bare value that holds "=".
 func logfmtFields(text string) Fields {
 	if i := strings.IndexAny(text, `= "[`); i <= 0 || text[i] != '=' || text[0] == '{' {
-		return nil
+		return ltsvFields(text)
 	}
 	text, _, _ = strings.Cut(text, "\n")
 	fields, bare := make(Fields, 0, 12), 0
@@ -143,6 +143,21 @@ func logfmtFields(text string) Fields {
 	}
 	if bare > len(fields)/2 {
 		return nil
+	}
+	return fields
+}
+
+// ltsvFields returns the pairs in text, or nil unless it is all key:value with tabs between.
+func ltsvFields(text string) (fields Fields) {
+	if text == "" || !isLetter(text[0]) || strings.Count(text, "\t") < 2 {
+		return nil
+	}
+	for cell := range strings.SplitSeq(firstLine(text), "\t") {
+		key, value, ok := strings.Cut(cell, ":")
+		if !ok || !consistsOf(key, lowers+digits+"_-.") || strings.HasPrefix(value, " ") {
+			return nil
+		}
+		fields = append(fields, Field{key, value})
 	}
 	return fields
 }

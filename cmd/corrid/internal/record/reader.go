@@ -54,16 +54,20 @@ func (rd *Reader) Read(r *Record, f *Facts) {
 		rd.readWork(r, f)
 	}
 	rd.readID(r, f)
-	if !onlyWords || rd.have>>KeyError != 0 {
+	broken := f.Access && rd.has(KeyEnding) && !f.Refused() && !f.Stream && badEnding.MatchString(rd.value(KeyEnding))
+	if f.Failed = broken || StatusFails(f.Status); !onlyWords || rd.have>>KeyError != 0 {
 		rd.readError(r, f)
+	}
+	if broken {
+		f.Ending = rd.found[KeyEnding].Key + "=" + rd.value(KeyEnding)
 	}
 	switch {
 	case f.Kind != "" && r.Level != "":
 		f.Failed = r.Failed()
 	case f.Access && !f.Panic:
-		f.Failed = StatusFails(f.Status) || r.Failed() && f.Status == noResponse || f.Status == "" && (r.Failed() || f.Error != "")
+		f.Failed = f.Failed || r.Failed() && f.Status == noResponse || f.Status == "" && (r.Failed() || f.Error != "")
 	default:
-		f.Failed = r.Failed() || f.Panic || StatusFails(f.Status) || r.Level == "" && f.Error != ""
+		f.Failed = f.Failed || r.Failed() || f.Panic || r.Level == "" && f.Error != ""
 	}
 }
 
@@ -103,6 +107,7 @@ func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again b
 		rd.offerDuration(r, f, rule, field, again)
 		return
 	case m == KeyStatus && !mayBeStatus(field.Value), m == KeyPath && !isTarget(field.Value),
+		m == KeyError && rule.vague && countDigits(field.Value) == len(field.Value),
 		(m == KeyError || m == KeySpanID || m == KeyParentSpanID) && isNothing(field.Value):
 		return
 	case m == KeyTags:
@@ -190,14 +195,20 @@ func (rd *Reader) readPairs(r *Record, f *Facts, text string, ids, others bool) 
 	if len(text) < len("id=1") {
 		return
 	}
-	for pair := range Pairs(text[:min(len(text), textReach)]) {
+	text = text[:min(len(text), textReach)]
+	var clients []int
+	if others && strings.Contains(text, " HTTP/") && strings.IndexByte(text, '=') >= 0 {
+		clients = clientsColumns.FindStringIndex(text)
+	}
+	for pair := range Pairs(text) {
 		rule := rd.rules.find(pair.Key, rd.Keys.factRule)
-		// Prose has colons too, and a URL's query is no field.
-		isField := (!pair.Colon || text[pair.Start] == '"' || rule.rank == 0) && (pair.Start == 0 || text[pair.Start-1] != '?' && text[pair.Start-1] != '&')
+		// Prose has colons too, and what the client wrote is no field.
+		isClients := pair.Start > 0 && (text[pair.Start-1] == '?' || text[pair.Start-1] == '&') || clients != nil && clients[0] <= pair.Start && pair.Start < clients[1]
+		isField := (!pair.Colon || text[pair.Start] == '"' || rule.rank == 0) && !isClients
 		switch m := rule.meaning; {
 		case m.IsID():
 			pair.Value, isField = unescaped(pair.Value), ids && (!rule.vague || others && isField && isWellFormed(pair.Value))
-		case m == NoMeaning || !others:
+		case m == NoMeaning || !others || isClients:
 			continue
 		case m == KeyDuration:
 			if _, length := cutDuration(text[pair.ValueStart:]); length > 0 { // the unit may come after a space
@@ -230,7 +241,7 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 	rpc := rd.has(KeyGRPCStatus) || rd.has(KeyRPCService)
 	switch method := rd.value(KeyMethod); {
 	case method == "":
-	case isMethod(strings.ToUpper(method)) && !rd.has(KeyRPCService):
+	case (isMethod(strings.ToUpper(method)) || rd.has(KeyPath) && consistsOf(method, uppers)) && !rd.has(KeyRPCService):
 		f.Method = strings.ToUpper(method)
 	case rd.has(KeyRPCService) && !strings.Contains(method, "/"):
 		f.Operation = cmp.Or(f.Operation, rd.value(KeyRPCService)+"/"+method)
@@ -248,7 +259,7 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 		}
 	}
 	timed := f.Timed || f.Unitless != ""
-	if f.Access = f.Access || f.Status != "" && (timed || f.HasWork() && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {
+	if f.Access = f.Access || f.Status != "" && (timed || (f.HasWork() || endsRequest(r.Message)) && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {
 		f.Outbound = isOutbound(r, rd.value(KeySide))
 		f.Access = !f.Outbound
 		f.Stream = f.Stream || f.Status == "101" || strings.Contains(r.Message, "streaming call") || strings.HasSuffix(r.Fields.Get("grpc.method_type"), "_stream")

@@ -2,6 +2,7 @@ package record
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,13 @@ func httpStatus(value string) string {
 	}
 	return ""
 }
+
+// statusText returns the name of an HTTP status, or "".
+func statusText(status string) string { return http.StatusText(number(httpStatus(status))) }
+
+// badEnding matches how a log says that the server's side broke off, whatever status had been
+// sent: with one of Envoy's flags, with HAProxy's state, or with an outcome as in ECS.
+var badEnding = regexp.MustCompile(`(?:^|,)(?:U[HFOTCR]|URX|UPE|LR)(?:,|$)|^[SsRI][A-Z][\w-]{2}$|^(?i:failure|failed|error)$`)
 
 // grpcStatus returns the name of the code that value is the number or a name of, or "".
 func grpcStatus(value string) string {

@@ -47,6 +47,8 @@ const (
 	KeyErrorType
 	KeyStack
 	KeyPanic
+	// KeyEnding says how an exchange ended, apart from its status.
+	KeyEnding
 	// KeyTags holds what a header had in brackets, which may be an ID.
 	KeyTags
 	meaningCount
@@ -78,7 +80,7 @@ type keyRule struct {
 
 // vocabulary gives the usual keys, in the form that [FoldKey] gives and the
 // better first. An ID's key counts at any depth, and the other facts' inside
-// [namespaces]. A duration's key may end with a unit.
+// [namespaces]. A duration's key may end with a unit, and it or a status's may start with [qualifiers].
 var vocabulary = []struct {
 	keyRule
 	keys string
@@ -91,8 +93,8 @@ var vocabulary = []struct {
 	{keyRule{meaning: KeyMessage}, "message msg @message logmessage textpayload"},
 	{keyRule{meaning: KeyPayload}, "line logline log payload content raw rawmessage logentry body text description details"},
 
-	{keyRule{meaning: KeyCorrelationID}, "correlationid xcorrelationid httpxcorrelationid requestcorrelationid requestxcorrelationid corrid"},
-	{keyRule{meaning: KeyRequestID}, `requestid xrequestid reqid httpxrequestid httprequestid requestxrequestid
+	{keyRule{meaning: KeyCorrelationID}, "correlationid xcorrelationid httpxcorrelationid requestcorrelationid requestxcorrelationid downstreamxcorrelationid corrid"},
+	{keyRule{meaning: KeyRequestID}, `requestid xrequestid reqid httpxrequestid httprequestid requestxrequestid downstreamxrequestid
 		awsrequestid functionrequestid @requestid xamznrequestid xedgerequestid requestuuid rayid auditid`},
 	{keyRule{meaning: KeyRequestID, vague: true}, "id uniqueid rid cid"},
 	{keyRule{meaning: KeyTraceID}, "traceid @tr traceparent ddtraceid oteltraceid xb3traceid logginggoogleapiscom/trace xamzntraceid xraytraceid"},
@@ -112,21 +114,22 @@ var vocabulary = []struct {
 		csmethod clientrequestmethod verb`},
 	{keyRule{meaning: KeyPath}, `route httproute path httppath urlpath requestpath reqpath uri requesturi requesteduri clientrequesturi
 		csuristem url httpurl requesturl requrl urloriginal originalurl urlfull httptarget resourcepath endpoint`},
-	{keyRule{meaning: KeyRequestLine}, "request requestline httprequest routekey"},
+	{keyRule{meaning: KeyRequestLine}, "request requestline httprequest routekey req"},
 	{keyRule{meaning: KeyRPCService}, "grpcservice rpcservice"},
-	{keyRule{meaning: KeyStatus}, `status statuscode httpstatus httpstatuscode httpcode responsecode responsestatus responsestatuscode
-		respstatus resstatus downstreamstatus elbstatuscode scstatus edgeresponsestatus`},
+	{keyRule{meaning: KeyStatus}, `status statuscode httpcode responsecode
+		downstreamstatus elbstatuscode scstatus edgeresponsestatus`},
 	{keyRule{meaning: KeyStatus, vague: true}, "code resultcode response resp"},
 	{keyRule{meaning: KeyGRPCStatus}, "grpcstatus grpccode grpcstatuscode rpcgrpcstatuscode rpcresponsestatuscode"},
 	{keyRule{meaning: KeyDuration}, `duration requestduration requesttime responsetime elapsed elapsedtime latency took timetaken
-		reqtime resptime restime responseduration responselatency requestlatency latenciesrequest totaltime totalduration
-		httpduration httplatency grpcduration grpctime processingtime processtime executiontime timeelapsed dur rt`},
+		reqtime resptime restime latenciesrequest totaltime totalduration
+		grpcduration grpctime processingtime processtime executiontime timeelapsed dur rt`},
 	{keyRule{meaning: KeyDuration, vague: true}, "time service cost"},
-	{keyRule{meaning: KeyError}, "error err errormessage errmessage errormsg errmsg exceptionmessage thrownmessage grpcerror exception exc"},
-	{keyRule{meaning: KeyError, vague: true}, "responsecodedetails errorreason desc reason statusdetails"},
+	{keyRule{meaning: KeyError}, "error err errormessage errmessage errormsg errmsg exceptionmessage thrownmessage grpcerror exception exc excvalue integrationerrormessage"},
+	{keyRule{meaning: KeyError, vague: true}, "responsecodedetails errorreason desc reason statusdetails errors"},
 	{keyRule{meaning: KeyErrorType}, "errortype errtype exceptiontype exctype errorkind errorclass exceptionclass errorname errname thrownname"},
 	{keyRule{meaning: KeyStack}, "@x excinfo exctext traceback stacktrace errorstacktrace exceptionstacktrace errorstack errstack stack"},
 	{keyRule{meaning: KeyPanic}, "panic"},
+	{keyRule{meaning: KeyEnding}, "responseflags terminationstate outcome"},
 	{keyRule{meaning: KeyTags}, "tags ids prefix thread"},
 }
 
@@ -134,6 +137,9 @@ var vocabulary = []struct {
 // status in http.response.status is the request's, and that in user.status is not.
 var namespaces = strings.Fields(`http httprequest httpresponse req request res resp response event attributes fields properties
 	state jsonpayload payload context ctx extra data meta metadata metrics record mdc labels span log @fields json nginx apache access accesslog urldetails`)
+
+// qualifiers leave the meaning of a status's or a duration's key as it is.
+var qualifiers = strings.Fields("http server request response req resp res")
 
 // A ruleSet holds rules by key.
 type ruleSet map[string]keyRule
@@ -224,6 +230,9 @@ func (k *Keys) factRule(key string) keyRule {
 }
 
 func usualFact(key string) keyRule {
+	if len(key) > 64 { // as no usual key is
+		return keyRule{}
+	}
 	folded := appendFolded(make([]byte, 0, 64), key)
 	if rule, ok := factRules[string(folded)]; ok {
 		return rule
@@ -236,6 +245,15 @@ func usualFact(key string) keyRule {
 				rule.unit = unit
 				return rule
 			}
+		}
+	}
+	for _, word := range qualifiers {
+		if len(key) > len(word) && strings.EqualFold(key[:len(word)], word) {
+			rule := usualFact(strings.TrimLeft(key[len(word):], "_-. "))
+			if rule.rank += lastRank / 2; !rule.vague && (rule.meaning == KeyStatus || rule.meaning == KeyDuration) {
+				return rule
+			}
+			break
 		}
 	}
 	return keyRule{}
