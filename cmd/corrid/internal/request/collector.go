@@ -39,10 +39,10 @@ func (c *Counts) add(other Counts) {
 
 // A collector adds one goroutine's records to a table.
 type collector struct {
-	table   *table
-	reader  record.Reader
-	facts   record.Facts
-	numbers map[string]int // by service
+	table  *table
+	reader record.Reader
+	facts  record.Facts
+	known  map[string]knownService
 
 	// recent spares the table most look-ups, as a request's records come close together.
 	recent [1024]recentRequest
@@ -55,7 +55,7 @@ type recentRequest struct {
 }
 
 func newCollector(t *table, format record.Options) *collector {
-	return &collector{table: t, reader: record.Reader{Options: format}, numbers: make(map[string]int)}
+	return &collector{table: t, reader: record.Reader{Options: format}, known: make(map[string]knownService)}
 }
 
 // read returns the facts in r, which are valid until the next call.
@@ -76,15 +76,15 @@ type note struct {
 // collect adds r, which has the facts f, to the request that they name.
 func (c *collector) collect(r *record.Record, f *record.Facts, n note) entry {
 	from, to := f.During(r)
-	service := uint64(1) << c.number(r.Service) // which is none past 64
+	known := c.know(r.Service)
 
 	e, seed := c.lock(f), c.table.seeds[0]
 	defer e.Unlock()
 	w := e.row()
-	w.met, w.services, w.records = w.met|n.met, w.services|service, w.records+1
+	w.met, w.services, w.records = w.met|n.met, w.services|known.bit, w.records+1
 	w.coarse, w.graded = w.coarse || r.Precision >= time.Second, w.graded || r.Level != "" || f.Status != "" || f.Failed
 	if from, to := instantOf(from), instantOf(to); from != never && to != never {
-		w.from, w.to = min(w.from, from), max(w.to, to)
+		w.cover(from, to, known.hash)
 	}
 	k := kindOf(f)
 	if k != ordinary {
@@ -94,7 +94,7 @@ func (c *collector) collect(r *record.Record, f *record.Facts, n note) entry {
 	if k >= erred && f.HasWork() {
 		e.add(&event{placeOf(r, from, n.index), words{kind: asked, work: cut(f.Work(), longestName)}}, seed)
 	}
-	if service == 0 {
+	if known.bit == 0 {
 		e.add(&event{words: words{kind: touched, service: r.Service}}, seed)
 	}
 	if n.extra != ordinary {
@@ -121,12 +121,18 @@ func (c *collector) lock(f *record.Facts) entry {
 	return recent.entry
 }
 
-func (c *collector) number(service string) int {
-	number, ok := c.numbers[service]
+// A knownService has what stands for a service in a row. Past the 64th there is no bit.
+type knownService struct {
+	bit  uint64
+	hash uint32
+}
+
+func (c *collector) know(name string) knownService {
+	known, ok := c.known[name]
 	if !ok {
-		service = strings.Clone(service)
-		number = c.table.number(service)
-		c.numbers[service] = number
+		name = strings.Clone(name)
+		known = knownService{1 << c.table.number(name), hashOf(name)}
+		c.known[name] = known
 	}
-	return number
+	return known
 }

@@ -99,8 +99,9 @@ const (
 	timed           // took is known
 	explained       // reason is an error, and not only a message
 	stream
-	coarse // the time is in whole seconds
-	bySpan // hop and parent are spans, of which most have no record
+	coarse  // the time is in whole seconds
+	bySpan  // hop and parent are spans, of which most have no record
+	noLevel // the record has none, as most proxies' do not
 )
 
 func (w *words) is(f flags) bool { return w.flags&f != 0 }
@@ -129,7 +130,8 @@ func placeOf(r *record.Record, to time.Time, index int) place {
 
 func newEvent(k kind, at place, r *record.Record, f *record.Facts) event {
 	e := event{at, words{kind: k, service: r.Service, work: cut(f.Work(), longestName), status: f.Status}}
-	e.flags = flagIf(f.Failed, failed) | flagIf(f.Error != "", explained) | flagIf(f.Stream, stream) | flagIf(r.Precision >= time.Second, coarse)
+	e.flags = flagIf(f.Failed, failed) | flagIf(f.Explains(), explained) | flagIf(f.Stream, stream) |
+		flagIf(r.Precision >= time.Second, coarse) | flagIf(r.Level == "", noLevel)
 	if e.hop, e.parent = hashOf(f.HopID), hashOf(f.CauseID); e.hop == 0 && e.parent == 0 {
 		e.hop, e.parent, e.flags = hashOf(f.SpanID), hashOf(f.ParentSpanID), e.flags|bySpan
 	}
@@ -196,6 +198,13 @@ func (e *event) holds(inner *event) bool {
 }
 
 func (e *event) overlaps(other *event) bool { return e.from() <= other.to && other.from() <= e.to }
+
+// repeats reports whether e ends the same hop as other does: a line was shipped twice, or a
+// server logged a failure in two logs. Successes that name no hop may be calls that ran at once.
+func (e *event) repeats(other *event) bool {
+	return e.took == other.took && e.hop == other.hop && e.kind == other.kind && e.is(failed) == other.is(failed) && (e.hop != 0 || e.is(failed)) &&
+		e.to-other.to <= instant(time.Millisecond) && e.service == other.service && e.work == other.work && e.status == other.status
+}
 
 // succeeded is more than not to fail: work that was cancelled did neither.
 func (e *event) succeeded() bool {

@@ -13,8 +13,6 @@ type judgement struct {
 	outline
 	// lead gave the operation, and cause the cause. Each of these may be nil.
 	lead, cause, firstError *event
-	// culprit is the hop that logged the cause, if that was found by going down the hops.
-	culprit *node
 }
 
 // judge decides what became of a request. The result refers to d's events.
@@ -27,11 +25,16 @@ func judge(d *digest) judgement {
 		}
 	}
 	answer := j.answer()
+	beyond := errorBeyond(d, answer)
+	if beyond != nil {
+		answer = nil
+	}
 	j.describe(d, answer)
 	j.measure(d, answer)
 
 	failure := j.failure(answer)
-	j.Failed = failure != nil || answer == nil && j.firstError != nil && !j.onlyQueued()
+	unsaid := answer == nil || answer.kind == accessed && answer.status == ""
+	j.Failed = failure != nil || beyond != nil || unsaid && j.firstError != nil && !j.onlyQueued()
 	j.Recovered = !j.Failed && j.firstError != nil
 	j.Refused = answer != nil && answer.refused()
 	j.Succeeded = answer != nil && answer.succeeded() && !j.Failed && !j.Refused
@@ -40,21 +43,37 @@ func judge(d *digest) judgement {
 		failure = j.outermost
 	}
 	switch {
+	case beyond != nil:
+		j.cause = beyond
 	case failure != nil:
-		for j.culprit = failure; failure != nil; failure = failure.failedChild() {
-			j.culprit = failure
+		for below := failure; below != nil; below = below.failedChild() {
+			failure = below
 		}
-		j.cause = j.culprit.causeOfFailure()
+		j.cause = failure.causeOfFailure()
 	case j.Refused:
-		j.culprit, j.cause = answer.refusal()
+		j.cause = answer.refusal()
 	}
-	if j.cause == nil {
-		j.culprit, j.cause = nil, j.firstError
-	}
-	if j.cause != nil {
+	if j.cause = cmp.Or(j.cause, j.firstError); j.cause != nil {
 		j.Cause, j.CauseIn = j.cause.reason, j.cause.service
 	}
 	return j
+}
+
+// errorBeyond returns an error which shows that answer is only a call's success: the service
+// that began the request, before answer began, logged it after answer ended. It may return nil.
+func errorBeyond(d *digest, answer *node) *event {
+	if answer == nil || answer.kind != accessed || !answer.is(timed) || answer.is(failed) || answer.refused() || answer.to == never {
+		return nil
+	}
+	for i := range d.events {
+		switch e := &d.events[i]; {
+		case e.kind == asked && e.to < answer.from() && (answer.work == "" || fitsRoute(e.work, answer.work)):
+			return nil // a framework may log the request before it starts its timer
+		case e.kind == erred && e.to != never && e.to > answer.to+answer.slack(e) && d.from < answer.from()-answer.slack(e) && hashOf(e.service) == d.opener:
+			return e
+		}
+	}
+	return nil
 }
 
 // onlyQueued reports whether every error is in a consumer or a job that ended,
@@ -198,18 +217,18 @@ func (n *node) causeOfFailure() *event {
 	return last
 }
 
-// refusal returns the deepest hop that refused the request and said why, or nil.
-func (n *node) refusal() (by *node, why *event) {
+// refusal returns the reason of the deepest hop that refused the request and said why, or nil.
+func (n *node) refusal() *event {
 	for _, child := range slices.Backward(n.children) {
 		if child.ended() && child.refused() {
-			if by, why = child.refusal(); why != nil {
-				return by, why
+			if why := child.refusal(); why != nil {
+				return why
 			}
 			break
 		}
 	}
 	if n.is(explained) {
-		return n, n.event
+		return n.event
 	}
-	return n, cmp.Or(n.remark, n.lastError)
+	return cmp.Or(n.remark, n.lastError)
 }

@@ -51,7 +51,7 @@ func outlineOf(events []event) outline {
 		for i := range events {
 			// A hop that has its own record may also have its framework's access record.
 			if e := &events[i]; takes(e.kind) && (e.kind != accessed || e.is(bySpan) || hops.find(e.hop) == nil) {
-				hops.add(e)
+				hops.addEnd(e)
 			}
 		}
 	}
@@ -108,6 +108,20 @@ type hopIndex struct {
 	*outline
 	byHop     map[uint32]*node
 	byService map[string][]*node
+}
+
+// addEnd adds the hop that e ends, unless an event just before it ended that too.
+func (x *hopIndex) addEnd(e *event) {
+	const reach = 16 // which keeps the time linear
+	for _, n := range x.nodes[max(0, len(x.nodes)-reach):] {
+		if e.repeats(n.event) {
+			if e.is(explained) && !n.is(explained) {
+				n.event = e
+			}
+			return
+		}
+	}
+	x.add(e)
 }
 
 func (x *hopIndex) add(e *event) *node {
@@ -244,13 +258,24 @@ func (n *node) outside(other *node) int {
 		return -other.outside(n)
 	case !n.is(timed): // a proxy, most likely, unless it ended first or answered a call
 		return either(n.to+n.slack(other.event) > other.to && !slices.ContainsFunc(other.calls, n.answers))
-	case n.overlaps(other.event) && n.from() < other.from() && n.timedOut():
+	case n.gaveUpOn(other):
 		return 1
-	case n.overlaps(other.event) && other.from() < n.from() && other.timedOut():
+	case other.gaveUpOn(n):
 		return -1
 	default:
 		return cmp.Compare(n.took, other.took)
 	}
+}
+
+// gaveUpOn reports whether n answered without waiting for other, which may then have taken longer.
+func (n *node) gaveUpOn(other *node) bool {
+	if !n.timedOut() && !n.blamesUpstream() {
+		return false
+	}
+	beganFirst := n.overlaps(other.event) && n.from() < other.from()
+	// A proxy has the same request as the service behind it, and is known by that when clocks disagree.
+	inFront := n.service != other.service && !other.is(failed) && fitsRoute(n.work, other.work)
+	return beganFirst && n.timedOut() || inFront && (beganFirst || n.is(noLevel) && !other.is(noLevel))
 }
 
 func either(positive bool) int {

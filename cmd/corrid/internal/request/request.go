@@ -65,7 +65,10 @@ func (v *Verdict) Outcome() string {
 	}
 }
 
-func isCanceled(status string) bool { return status == "499" || status == "Canceled" }
+// isCanceled reports whether the client left. AWS logs 460 for that, and other proxies 0.
+func isCanceled(status string) bool {
+	return status == "499" || status == "Canceled" || status == "460" || status == "0"
+}
 
 // FailedIn returns the service in which the failure began, or "" if there was none.
 func (v *Verdict) FailedIn() string {

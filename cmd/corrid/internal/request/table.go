@@ -71,12 +71,21 @@ type sum struct {
 	// services has a bit for each of the first 64 services, by number.
 	services uint64
 	records  int
+	// opener is the hash of the service whose record is at from.
+	opener uint32
 	// These say that some record has a time in whole seconds, and a level or a status.
 	coarse, graded bool
 }
 
+func (s *sum) cover(from, to instant, service uint32) {
+	if from < s.from || from == s.from && service < s.opener {
+		s.from, s.opener = from, service
+	}
+	s.to = max(s.to, to)
+}
+
 func (s *sum) add(other *sum) {
-	s.from, s.to = min(s.from, other.from), max(s.to, other.to)
+	s.cover(other.from, other.to, other.opener)
 	s.met, s.services, s.records = s.met|other.met, s.services|other.services, s.records+other.records
 	s.coarse, s.graded = s.coarse || other.coarse, s.graded || other.graded
 }
