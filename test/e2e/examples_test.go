@@ -14,6 +14,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/corrid/corrid/internal/testenv"
 	"github.com/corrid/corrid/test/servers"
 )
 
@@ -164,6 +165,7 @@ func exampleOutput(t *testing.T, dir string, argv ...string) string {
 }
 
 func TestExamplesRun(t *testing.T) {
+	testenv.NotQuick(t)
 	bin, names := t.TempDir(), exampleNames(t)
 	build := []string{"go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin}
 	for _, name := range names {

@@ -10,10 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/corrid/corrid/internal/testenv"
 	"github.com/corrid/corrid/test/servers"
 )
 
 func TestShop(t *testing.T) {
+	testenv.NotQuick(t)
 	shop := servers.Build(t, "examples/shop")
 	t.Run("demo", func(t *testing.T) { shopCheckDemo(t, shop) })
 	t.Run("killed", func(t *testing.T) { shopCheckKilled(t, shop) })

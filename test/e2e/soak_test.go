@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/corrid/corrid/internal/testenv"
 	"github.com/corrid/corrid/test/servers"
 )
 
@@ -31,6 +32,7 @@ const (
 // up. The rest go in rounds, in each of which RabbitMQ or Kafka is killed and
 // started again. One client in five hangs up and retries.
 func TestSoak(t *testing.T) {
+	testenv.NotQuick(t)
 	orders, err := strconv.Atoi(cmp.Or(os.Getenv("SOAK_ORDERS"), "2000"))
 	if err != nil || orders < 5*soakClients {
 		t.Fatalf("SOAK_ORDERS=%s: want a number, at least %d", os.Getenv("SOAK_ORDERS"), 5*soakClients)
