@@ -15,19 +15,18 @@ import (
 //
 // A message that has an identity keeps it, and gets nothing from ctx. That is a
 // valid ID in any header that p or [WithCommonHeaders] reads, such as traceparent,
-// b3 or X-Request-Id. It is then written in the ID header too, even if ctx has no ID.
-// A trace header that names the trace of ctx is no identity, since a tracer has
-// just put it there.
+// b3 or X-Request-Id. It is then written in the ID header too. A trace header that
+// names the trace of ctx is no identity, since a tracer has just put it there.
+// If ctx has no ID, c is not touched.
 func (p *Propagator) InjectIfAbsent(ctx context.Context, c Carrier) {
 	s, values := stateOf(ctx)
-	if p = p.orDefault(); s.id == "" && len(c.Values(p.header)) > 0 {
+	if s.id == "" {
 		return
 	}
+	p = p.orDefault()
 	own := p.identity(s, spanContextOf(spanOf(values)), c)
 	if own == "" || own == s.id || p.uuidHeaders != nil && own == foreign.UUID(s.id) {
-		if s.id != "" {
-			p.inject(values, s, c)
-		}
+		p.inject(values, s, c)
 		return
 	}
 	p.writeIDAs(c, p.header, own)

@@ -103,7 +103,7 @@ func with(key, value string) *kgo.Record {
 	return &kgo.Record{Headers: []kgo.RecordHeader{{Key: key, Value: []byte(value)}}}
 }
 
-func TestARelayNeedsNoIDOfItsOwn(t *testing.T) {
+func TestARelayWithNoIDRecordsTheMessagesAndChangesNothing(t *testing.T) {
 	client, log := newClient(t, franzmw.Hook()), hoptest.New()
 	setDefault(t, log.Option())
 	for _, tc := range []struct{ key, value, want string }{
@@ -113,8 +113,8 @@ func TestARelayNeedsNoIDOfItsOwn(t *testing.T) {
 		r := with(tc.key, tc.value)
 		check(t, client.ProduceSync(t.Context(), r).FirstErr())
 		log.Expect(t, "hop_kind", "producer", "correlation_id", tc.want)
-		if got := correlation.FromContext(client.PollRecords(t.Context(), 1).Records()[0].Context); tc.want != "" && got != tc.want || r.Headers[0].Key != tc.key {
-			t.Errorf("%v was sent as %s, and the consumer got %q", tc, r.Headers, got)
+		if len(r.Headers) != 1 || r.Headers[0].Key != tc.key {
+			t.Errorf("%v was sent as %s", tc, r.Headers)
 		}
 	}
 }

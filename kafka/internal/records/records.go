@@ -10,6 +10,7 @@ import (
 	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/internal/foreign"
 	"github.com/corrid/corrid/internal/headers"
+	"github.com/corrid/corrid/internal/w3c"
 )
 
 // An Option chooses a propagator.
@@ -73,13 +74,20 @@ func (c *Carrier[H]) Del(key string) {
 // of a relayed message belongs to the message's request, and not to the relay's.
 func BeginPublish(ctx context.Context, p *correlation.Propagator, topic string, c correlation.Carrier) correlation.Call {
 	id, sent := correlation.FromContext(ctx), c.Values(p.IDHeader())
-	if sent != nil && !slices.Contains(sent, id) && !slices.Contains(sent, foreign.UUID(id)) {
-		if relayed, source := p.Extract(ctx, c); source != correlation.SourceMinted {
+	if !slices.Contains(sent, id) && !slices.Contains(sent, foreign.UUID(id)) {
+		reader := p
+		if sent == nil && c.Values(w3c.TraceparentHeader) == nil {
+			reader = commonReader
+		}
+		if relayed, source := reader.Extract(ctx, c); source != correlation.SourceMinted {
 			ctx = relayed
 		}
 	}
 	return p.BeginPublish(ctx, topic)
 }
+
+// commonReader finds the identity of a message that a relay with no ID left as it was.
+var commonReader, _ = correlation.New(correlation.WithCommonHeaders())
 
 // Outcome describes a publish that ended in err. A broker's refusal is an ERROR
 // even if the request that sent the message has ended meanwhile.
