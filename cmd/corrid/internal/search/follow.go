@@ -33,7 +33,7 @@ func (s *Search) Follow(ctx context.Context, watcher *follow.Watcher, show func(
 	for {
 		last := ctx.Err() != nil
 		if err := f.poll(ctx, time.Now(), last, show); err != nil || last || f.watcher.Ended() {
-			f.report.Links, f.report.MoreLinks = f.links.sorted()
+			f.report.Links, f.report.MoreLinks = f.report.links.sorted()
 			return f.report, err
 		}
 		select {
@@ -48,7 +48,6 @@ type follower struct {
 	*Search
 	watcher *follow.Watcher
 	report  Report
-	links   linkSet
 	polled  bool
 
 	tails map[*follow.Tail]*tail
@@ -151,6 +150,6 @@ func (o *output) show(r *record.Record) {
 	}
 	o.shown[seen] = o.reader
 	o.report.count(r)
-	o.addLinks(&o.links, r)
+	o.addLinks(&o.report.links, r)
 	o.writer.Add(r)
 }

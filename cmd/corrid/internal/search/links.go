@@ -40,13 +40,14 @@ func (s *Search) addLinks(links *linkSet, r *record.Record) {
 	if r.Context || len(links.byID) > maxLinks {
 		return
 	}
+	isSought := func(id string) bool { return s.matcher.Is(id) || s.matcher.Is(match.Canonical(id)) }
 	add := func(key, id string, ownTrace bool) {
-		if old, known := links.byID[id]; (!known || ownTrace && !old.ownTrace) && !s.matcher.Is(id) && idtext.Check(id) == nil {
+		if old, known := links.byID[id]; (!known || ownTrace && !old.ownTrace) && !isSought(id) && idtext.Check(id) == nil {
 			links.add(link{record.Field{Key: key, Value: strings.Clone(id)}, placeOf(r), ownTrace})
 		}
 	}
 	facts := links.names.read(r, s.Format)
-	add("trace_id", facts.TraceID, facts.IDFrom != record.KeyTraceID && s.matcher.Is(facts.ID))
+	add("trace_id", facts.TraceID, facts.IDFrom != record.KeyTraceID && isSought(facts.ID))
 	switch facts.IDFrom {
 	case record.KeyGivenID:
 		add(cmp.Or(s.Format.Keys.ID, "ID"), facts.ID, false)

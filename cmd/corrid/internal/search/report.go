@@ -53,6 +53,8 @@ type Report struct {
 	// hit holds the names of the files with hits, of which lastHit is the latest.
 	hit     map[string]bool
 	lastHit string
+	// links are what Links is made of. They include those of hits that were left out.
+	links linkSet
 }
 
 // SourcesHit counts the files with hits.
@@ -99,6 +101,7 @@ func (r *Report) add(other *Report) {
 	r.Clipped += other.Clipped
 	r.BareCR += other.BareCR
 	r.Problems = append(r.Problems, other.Problems...)
+	r.links.merge(&other.links)
 	for name := range other.hit {
 		r.noteHit(name)
 	}
@@ -119,6 +122,7 @@ func (r *Report) fail(name string, err error) {
 func (r *Report) finish(read source.Report) {
 	read.Problems = sortedProblems(append(read.Problems, r.Problems...))
 	r.Report = read
+	r.Links, r.MoreLinks = r.links.sorted()
 	r.Sources, r.Bytes, r.Skipped = r.Sources+read.Unopened, r.Bytes+read.UnopenedBytes, r.Skipped+read.UnopenedBytes
 }
 

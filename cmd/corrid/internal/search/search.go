@@ -95,7 +95,7 @@ func (s *Search) Run(ctx context.Context, logs source.Source) (*order.Store, Rep
 		return nil, Report{}, err
 	case s.Linked && len(first.report.Links) > 0:
 		return s.findLinked(ctx, logs, want, first)
-	case s.Traces != nil && len(first.links.ownTraces()) > 0:
+	case s.Traces != nil && len(first.report.links.ownTraces()) > 0:
 		return s.addTraced(ctx, logs, want, first)
 	default:
 		return first.records, first.report, nil
@@ -138,7 +138,6 @@ func (s *Search) earliest() (earliest time.Time) {
 type pass struct {
 	records *order.Store
 	report  Report
-	links   linkSet
 }
 
 func (s *Search) find(ctx context.Context, logs source.Source, want source.Want) (*pass, error) {
@@ -146,25 +145,22 @@ func (s *Search) find(ctx context.Context, logs source.Source, want source.Want)
 	var mu sync.Mutex
 	read := s.each(ctx, logs, want, func(search func(*Report, func(*record.Record)) error) error {
 		var own Report
-		var links linkSet
 		writer := p.records.NewWriter()
 		err := search(&own, func(r *record.Record) {
 			own.count(r)
-			s.addLinks(&links, r)
+			s.addLinks(&own.links, r)
 			writer.Add(r)
 		})
 		writer.Close()
 		mu.Lock()
 		defer mu.Unlock()
 		p.report.add(&own)
-		p.links.merge(&links)
 		return err
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, errors.Join(err, p.records.Close())
 	}
 	p.report.finish(read)
-	p.report.Links, p.report.MoreLinks = p.links.sorted()
 	return p, nil
 }
 

@@ -220,6 +220,7 @@ func (s *Search) holdsID(r *record.Record) bool {
 func (s *selector) offerRecord(p *assemble.Passage, r *record.Record, isHit bool) {
 	if isHit && !s.inRange(r) {
 		s.report.leaveOut(r)
+		s.addLinks(&s.report.links, r) // which may lead to records whose time is wanted
 		isHit = false
 	}
 	switch {

@@ -32,7 +32,7 @@ func placeOf(r *record.Record) place { return place{r.Source, r.Offset, r.Part} 
 // addTraced adds to what the first pass found the records that have only a trace
 // ID, if that is one request's alone. Only the end of the second pass tells.
 func (s *Search) addTraced(ctx context.Context, logs source.Source, want source.Want, first *pass) (*order.Store, Report, error) {
-	traces := first.links.ownTraces()
+	traces := first.report.links.ownTraces()
 	query := Query{IDs: traces, Format: s.Format}
 	candidates := new(order.Store)
 	defer candidates.Close()
@@ -44,7 +44,11 @@ func (s *Search) addTraced(ctx context.Context, logs source.Source, want source.
 		var names namer
 		writer := candidates.NewWriter()
 		err := search(&own, func(r *record.Record) {
-			switch id, trace := names.of(r, s.Format); {
+			id, trace := names.of(r, s.Format)
+			if byTrace.matcher.Is(id) { // a request has the trace that its ID spells, whether or not it logs one
+				trace, names.facts.TraceID = id, id
+			}
+			switch {
 			case !byTrace.matcher.Is(trace):
 			case id != "":
 				mu.Lock()

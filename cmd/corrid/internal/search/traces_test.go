@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/files"
 	"github.com/corrid/corrid/cmd/corrid/internal/request"
@@ -41,6 +42,7 @@ func TestRecordsWithOnlyTheRequestsTraceID(t *testing.T) {
 	line := func(id, trace string) string {
 		return fmt.Sprintf(`{"msg":"a","correlation_id":%q,"trace_id":%q}`+"\n", id, trace)
 	}
+	noon := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	ours, traced := line("order-12", trace), line("", trace)
 	for name, c := range map[string]struct {
 		id, text, lines string
@@ -53,10 +55,13 @@ func TestRecordsWithOnlyTheRequestsTraceID(t *testing.T) {
 		"context too":               {"order-12", traced + ours + line("x", "") + line("x", "") + traced, "1235", 1, 2},
 		"no trace":                  {"order-12", line("order-12", "") + traced, "1", 0, 1},
 		"the ID is the trace":       {uuid, line(uuid, trace) + traced, "12", 0, 1},
+		"that is another's ID":      {"order-12", line(uuid, "") + traced + ours, "3", 0, 2},
+		"of an ID in braces":        {"0f8fad5b-d9cb-469f-a165-70867728950e", line("{0f8fad5b-d9cb-469f-a165-70867728950e}", trace) + traced, "12", 0, 2},
+		"named before the period":   {"order-12", `{"time":"2026-03-01T11:00:00Z",` + ours[1:] + traced, "2", 0, 2},
 		"as a URN":                  {"URN:UUID:" + uuid, line(uuid, trace) + line("urn:uuid:"+uuid, ""), "12", 0, 1},
 	} {
 		for _, path := range []string{source.Stdin, testlogs.Dir(t, "a.log", c.text)} {
-			s, err := search.New(search.Query{IDs: []string{c.id}, Traces: new(request.Traces), Before: c.context, After: c.context})
+			s, err := search.New(search.Query{IDs: []string{c.id}, Traces: new(request.Traces), Before: c.context, After: c.context, Since: noon})
 			testlogs.Must(t, err)
 			logs := &counted{Source: files.New([]string{path}, strings.NewReader(c.text))}
 			records, report, err := s.Run(t.Context(), logs)
