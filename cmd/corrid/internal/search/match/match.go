@@ -168,21 +168,6 @@ func (m *Matcher) FindIn(found []Occurrence, text string) []Occurrence {
 	return m.Find(found, unsafe.Slice(unsafe.StringData(text), len(text)), 0, len(text)) // which only reads
 }
 
-// Count returns how often text holds one of the IDs whole, and how often only
-// as part of a longer word.
-func (m *Matcher) Count(text string) (whole, near int) {
-	for _, o := range m.FindIn(nil, text) {
-		switch o.Kind {
-		case Whole:
-			whole++
-		case Near:
-			near++
-		case Marker:
-		}
-	}
-	return whole, near
-}
-
 // Is reports whether value is one of the IDs and nothing more.
 func (m *Matcher) Is(value string) bool {
 	return slices.ContainsFunc(m.needles, func(n needle) bool {

@@ -51,24 +51,25 @@ func TestWholeAndNearMatches(t *testing.T) {
 		// JSON's ways to write a business ID.
 		{"12/Oldwood/1", `12/Oldwood/1 12\/Oldwood\/1 12\\/Oldwood\\/1`, 3, 0},
 		{"Root=1-a", `Root\u003d1-a`, 1, 0},
+		{"a/b c", "a%2Fb+c a%2Fb%20c a%2fb+c a%2fb%20c", 4, 0},
 		{"a+b", `a\u002Bb`, 1, 0},
 		{"<a&b@c>", `\u003ca\u0026b@c\u003e \u003Ca\u0026b@c\u003E \\u003ca\\u0026b@c\\u003e`, 3, 0},
 		{"café/1", `caf\u00e9/1 caf\u00e9\/1 café\/1 caf\u00E9/1`, 4, 0},
 		{"a😀", `a\ud83d\ude00`, 1, 0},
 		{"o'b=1", `o\u0027b\u003d1`, 1, 0},
 	} {
-		if whole, near := match.New(match.Options{}, c.id).Count(c.text); whole != c.whole || near != c.near {
+		if whole, near := count(match.New(match.Options{}, c.id), c.text); whole != c.whole || near != c.near {
 			t.Errorf("%q in %q: %d whole and %d near, want %d and %d", c.id, c.text, whole, near, c.whole, c.near)
 		}
 	}
 }
 
 func TestOptions(t *testing.T) {
-	if whole, near := match.New(match.Options{Substring: true}, "order-12").Count("order-123"); whole != 1 || near != 0 {
+	if whole, near := count(match.New(match.Options{Substring: true}, "order-12"), "order-123"); whole != 1 || near != 0 {
 		t.Errorf("Substring: %d whole and %d near, want 1 and 0", whole, near)
 	}
 	exact := match.New(match.Options{Exact: true}, asULID)
-	if whole, _ := exact.Count(strings.ToLower(asULID) + " " + asUUID + " " + asHex); whole != 1 {
+	if whole, _ := count(exact, strings.ToLower(asULID)+" "+asUUID+" "+asHex); whole != 1 {
 		t.Errorf("Exact: %d matches, want only the ULID", whole)
 	}
 }
@@ -121,4 +122,13 @@ func TestMintedAt(t *testing.T) {
 			t.Errorf("MintedAt(%s) = %v, %v; want %q", id, got, ok, want)
 		}
 	}
+}
+
+// count returns how often text holds an ID whole, and how often as part of a longer word.
+func count(m *match.Matcher, text string) (whole, near int) {
+	kinds := make(map[match.Kind]int)
+	for _, o := range m.FindIn(nil, text) {
+		kinds[o.Kind]++
+	}
+	return kinds[match.Whole], kinds[match.Near]
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -164,10 +165,15 @@ func (e jsonEncoder) encode(text string) string {
 	return out.String()
 }
 
+var percentEscape = regexp.MustCompile(`%..`)
+
 // escapedForms returns id as it is, as in CSV, a URL or an SQL comment, as JSON
 // encoders write it, and as each of the last looks once Docker has put the line in a JSON string of its own.
 func escapedForms(id string) []string {
-	forms := []string{id, strings.ReplaceAll(id, `"`, `""`), url.QueryEscape(id), strings.ReplaceAll(url.QueryEscape(id), "+", "%20")}
+	forms := []string{id, strings.ReplaceAll(id, `"`, `""`)}
+	for _, form := range []string{url.QueryEscape(id), strings.ReplaceAll(url.QueryEscape(id), "+", "%20")} {
+		forms = append(forms, form, percentEscape.ReplaceAllStringFunc(form, strings.ToLower)) // as .NET writes it
+	}
 	for _, encoder := range jsonEncoders {
 		form := encoder.encode(id)
 		forms = append(forms, form, jsonEncoder{}.encode(form))

@@ -14,7 +14,7 @@ func TestEachSpellingOfATraceIDFindsTheOthers(t *testing.T) {
 	} {
 		for _, id := range spellings {
 			for _, other := range spellings {
-				if whole, near := match.New(match.Options{}, id).Count("Root=" + other + ";"); whole != 1 || near != 0 {
+				if whole, near := count(match.New(match.Options{}, id), "Root="+other+";"); whole != 1 || near != 0 {
 					t.Errorf("%s in %s: %d whole and %d near", id, other, whole, near)
 				}
 				if match.Canonical(id) != match.Canonical(other) || match.New(match.Options{Exact: true}, id).Holds(other) != (id == other) {
