@@ -16,6 +16,7 @@ import (
 
 	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
+	"github.com/corrid/corrid/internal/testenv"
 )
 
 var seeds = flag.Int("seeds", 2, "how many histories to try")
@@ -195,6 +196,7 @@ func (h *history) query(id string) search.Query {
 }
 
 func TestTheIndexNeverHidesAHit(t *testing.T) {
+	testenv.NotQuick(t)
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			h := &history{site: newSite(t), Rand: rand.New(rand.NewPCG(seed, 17)), now: noon}

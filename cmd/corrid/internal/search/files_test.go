@@ -14,6 +14,7 @@ import (
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/search/scan"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
+	"github.com/corrid/corrid/internal/testenv"
 )
 
 func TestEveryWayOfSavingALogGivesTheSameRecord(t *testing.T) {
@@ -52,6 +53,7 @@ func TestWhatCannotBeSearchedIsNamedAndTheRestIsFound(t *testing.T) {
 }
 
 func TestLongestLine(t *testing.T) {
+	testenv.NotQuick(t)
 	line := func(length int) string { return strings.Repeat("=", length-len(id)) + id + "\n" }
 	records, report := runOn(t, Query{}, piped(strings.NewReader(line(record.MaxLine))))
 	wantPlaces(t, records, "-:1")
