@@ -33,6 +33,10 @@ func testOpenSearchGaps(t *testing.T, rig opensearchRig) {
 	rig.load(t, "blind", `"raw":{"type":"text","index":false},"body":{"enabled":false},"rest":{"dynamic":false,"type":"object"}`,
 		`{"time":"2026-03-01T12:00:00Z","message":"hidden","raw":"order-12","body":{"id":"order-12"},"rest":{"id":"order-12"}}`, `{"message":"saw order-12"}`)
 
+	rig.load(t, "typed", `"order":{"type":"long","ignore_malformed":true},"f":{"type":"float"},"s":{"type":"short"},"u":{"type":"long","index":false},"d":{"type":"date_nanos"}`,
+		`{"message":"malformed","order":"order-12"}`, `{"message":"numbers","f":1017,"s":1018,"u":1019}`)
+
+	rig.call(t, http.MethodPut, "/shut-0", `{"settings":{"number_of_replicas":0}}`)
 	rig.load(t, "shut-a", "", `{"message":"open order-12"}`)
 	rig.load(t, "shut-b", "", `{"message":"closed order-12"}`)
 	rig.call(t, http.MethodPost, "/shut-b/_close", "")
@@ -58,6 +62,12 @@ func testOpenSearchGaps(t *testing.T, rig opensearchRig) {
 		{"blind", "order-12", 0, "hidden,saw order-12", ""},
 		{"blind", "--field raw,rest.id order-12", 0, "hidden,saw order-12", ""},
 		{"blind", "--field * order-12", 0, "saw order-12", ""},
+		{"typed", "order-12", 0, "malformed", ""},
+		{"typed", "1017", 0, "numbers", ""},
+		{"typed", "1018", 0, "numbers", ""},
+		{"typed", "1019", 0, "numbers", ""},
+		{"typed", "175928847299117063", 1, "", ""},
+		{"shut-*,-shut-a", "order-12", 2, "", "the index shut-b is closed"},
 		{"shut-*", "order-12", 2, "open order-12", "the index shut-b is closed"},
 		{"shut-*,-shut-b", "order-12", 0, "open order-12", ""},
 		{"lost-*", "order-12", 2, "assigned order-12", "1 of 3 shards"},

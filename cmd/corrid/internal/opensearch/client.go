@@ -112,6 +112,13 @@ func (c Credentials) header() string {
 	}
 }
 
+var errBusy = errors.New("the server stayed busy")
+
+// stalls reports whether err came only after a long wait.
+func stalls(err error) bool {
+	return errors.Is(err, errBusy) || errors.Is(err, context.DeadlineExceeded)
+}
+
 // call sends body as JSON to path, which is escaped already, and returns the reply.
 func (x *Index) call(ctx context.Context, method, path string, body object) ([]byte, error) {
 	for wait, waited := firstWait, time.Duration(0); ; wait *= 2 {
@@ -122,7 +129,7 @@ func (x *Index) call(ctx context.Context, method, path string, body object) ([]b
 		}
 		pause := max(wait/2+rand.N(wait/2), failure.retryAfter)
 		if waited += pause; waited > longestWait {
-			return nil, fmt.Errorf("the server stayed busy: %w", err)
+			return nil, fmt.Errorf("%w: %w", errBusy, err)
 		}
 		select {
 		case <-time.After(pause):

@@ -45,17 +45,13 @@ func kindOf(mapping gjson.Result) kind {
 		k = words
 	case "flat_object", "flattened":
 		k = flat
-	case "long", "unsigned_long", "integer", "double", "ip":
+	case "long", "unsigned_long", "integer", "short", "byte", "double", "float", "half_float", "scaled_float", "date", "date_nanos", "ip":
 		k = number
 	}
-	switch {
-	case mapping.Get("index").String() != "false":
-		return k
-	case k < number:
+	if k < number && mapping.Get("index").String() == "false" { // a number is found by its doc values
 		return unindexed
-	default:
-		return other
 	}
+	return k
 }
 
 // A field is a place where some indices may have an ID.
@@ -76,6 +72,8 @@ type survey struct {
 	byTimeType map[string][]string
 	// blind goes by the wanted fields whose text is kept but cannot be asked for.
 	blind map[string][]string
+	// typed holds the wanted fields that are not for text. With ignore_malformed, they keep text unindexed.
+	typed map[string]bool
 	// trimmed holds the indices whose _source leaves out fields.
 	trimmed map[string]bool
 
@@ -93,7 +91,7 @@ func (x *Index) surveyOnce(ctx context.Context) *survey {
 	}
 	s := &survey{
 		fields: make(map[field][]string), byTimeType: make(map[string][]string), blind: make(map[string][]string),
-		trimmed: make(map[string]bool), types: make(map[string]string), mixed: make(map[string]bool), mapped: make(map[string]bool),
+		typed: make(map[string]bool), trimmed: make(map[string]bool), types: make(map[string]string), mixed: make(map[string]bool), mapped: make(map[string]bool),
 	}
 	if err := x.readMappings(ctx, s); err != nil {
 		s = &survey{unknown: err, byTimeType: map[string][]string{"date": nil}}
@@ -210,6 +208,9 @@ func (w *mappingWalker) add(f field) {
 	}
 	if f.kind == unindexed {
 		w.addBlind(f.name)
+	}
+	if f.kind == number || f.kind == other {
+		w.typed[f.name] = true
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -94,6 +95,28 @@ func TestAnIncompleteSearchIsAnError(t *testing.T) {
 		if documents != c.documents || err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %d documents and %v, want %d and %q", c.replies, documents, err, c.documents, c.want)
 		}
+	}
+}
+
+func TestAServerThatStaysBusyIsNotWaitedForAgain(t *testing.T) {
+	var fields []string
+	for i := range 1000 {
+		fields = append(fields, fmt.Sprintf(`"f%d":{"type":"text"}`, i))
+	}
+	var searches atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/_search") {
+			fmt.Fprintf(w, `{"logs":{"mappings":{"properties":{%s}}}}`, strings.Join(fields, ","))
+			return
+		}
+		searches.Add(1)
+		w.Header().Set("Retry-After", "60")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	_, err := search(t.Context(), t, opensearch.Config{URL: server.URL, Pattern: "logs"}, func() {})
+	if err == nil || !strings.Contains(err.Error(), "stayed busy") || searches.Load() != 1 {
+		t.Errorf("%v after %d searches", err, searches.Load())
 	}
 }
 

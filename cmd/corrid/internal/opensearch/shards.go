@@ -79,8 +79,8 @@ func (x *Index) scrollWide(ctx context.Context, query object, use func([]documen
 				options += "&preference=_shards:" + strings.Join(numbers, ",")
 			}
 			err := x.scroll(ctx, options, allOf(inIndices([]string{index.Key}), query), func(documents []document, _ int) { use(documents, p.total()) })
-			if incomplete = cmp.Or(incomplete, err); ctx.Err() != nil {
-				return ctx.Err()
+			if incomplete = cmp.Or(incomplete, err); ctx.Err() != nil || stalls(err) {
+				return cmp.Or(ctx.Err(), err)
 			}
 		}
 	}

@@ -84,6 +84,8 @@ type reading struct {
 	// given, unless nil, holds the documents that were passed on, by index and ID.
 	given  map[[2]string]bool
 	report source.Report
+	// stalled means that the server kept a query waiting, as it would each of the rest.
+	stalled bool
 }
 
 func (x *Index) newReading(ctx context.Context, use func(*source.Stream) error) *reading {
@@ -109,6 +111,9 @@ func (r *reading) find(phrases []string) {
 	clauses := r.ask(func(f field) []object { return holding(f, phrases) })
 	for i := 0; r.unknown != nil && i < len(phrases); i++ {
 		clauses = append(clauses, object{"multi_match": object{"query": phrases[i], "type": "phrase", "fields": append([]string{}, r.config.Fields...), "lenient": true}})
+	}
+	if len(clauses) == 0 { // it still shows whether an index is closed, or a shard is lost
+		clauses = []object{anyOf()}
 	}
 	if !r.read(clauses, check) && len(r.given) == 0 {
 		return // the other queries would fail in the same way
@@ -163,7 +168,11 @@ func (r *reading) readUnasked(found bool) {
 	if len(indices) > 0 {
 		partly = append(partly, inIndices(slices.Compact(slices.Sorted(slices.Values(indices)))))
 	}
-	gap := fmt.Errorf("values over ignore_above, and parts of a flat object's values, were not searched: %s"+advice, firstFew(fields))
+	if len(r.typed) > 0 {
+		partly = append(partly, object{"terms": object{"_ignored": slices.Sorted(maps.Keys(r.typed))}})
+		fields = append(fields, "any under ignore_malformed")
+	}
+	gap := fmt.Errorf("long or malformed values, and parts of a flat object's values, were not searched: %s"+advice, firstFew(fields))
 	if r.unknown != nil {
 		partly, gap = []object{everything}, fmt.Errorf("mappings not read, so some fields may be missed"+advice+": %w", r.unknown)
 	}
@@ -196,6 +205,9 @@ func (r *reading) readIfFew(clauses ...object) (few bool) {
 // reading them will too, and say why.
 func (r *reading) count(clauses ...object) (n int) {
 	for some := range slices.Chunk(clauses, maxClauses) {
+		if r.stalled {
+			break
+		}
 		body := object{"size": 0, "track_total_hits": maxCheap + 1, "query": allOf(r.period, anyOf(some...))}
 		if p, err := r.fetch(r.ctx, searchPath(r.config.Pattern), body); err == nil {
 			n += p.total()
@@ -209,6 +221,9 @@ func (r *reading) count(clauses ...object) (n int) {
 func (r *reading) read(clauses []object, check func(document)) (whole bool) {
 	whole = true
 	for some := range slices.Chunk(clauses, maxClauses) {
+		if r.stalled || r.ctx.Err() != nil {
+			return false
+		}
 		err := r.search(r.ctx, allOf(r.period, anyOf(some...)), func(d document) {
 			if key := [2]string{d.Index, d.ID}; r.given[key] {
 				return
@@ -224,10 +239,7 @@ func (r *reading) read(clauses []object, check func(document)) (whole bool) {
 			whole = r.read(some[:len(some)/2], check) && r.read(some[len(some)/2:], check) && whole
 		} else if err != nil {
 			r.fail(err)
-			whole = false
-		}
-		if r.ctx.Err() != nil {
-			return false
+			whole, r.stalled = false, stalls(err)
 		}
 	}
 	return whole
