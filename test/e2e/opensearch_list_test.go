@@ -139,10 +139,18 @@ func testListOnOpenSearchAgreesWithFiles(t *testing.T, rig opensearchRig) {
 		}
 	}
 	for args, mostDocuments := range map[string]int64{
-		"list":                                 all,
-		"list --failed":                        all,
-		"list --where order=A-99999":           all,
-		"list --text ECLINE --service billing": all,
+		"list":                             all,
+		"list --failed":                    all,
+		"list --where order=A-99999":       0,
+		"list --where order=A-51 --failed": all / 10,
+		"list --where order=A-102":         50,
+		"list --where order=A-103":         50,
+		"list --where order=A-104 --until 2026-03-01T10:00:00Z":                       50,
+		"list --where request_id=r-105":                                               50,
+		"list --where hop_kind=client":                                                3 * all,
+		"list --where order=pool":                                                     2 * all,
+		"list --where status=503":                                                     all,
+		"list --text ECLINE --service billing":                                        all,
 		"list --since 2026-03-01T12:12:00Z --until 2026-03-01T12:13:00Z --text order": all,
 		"list --since 2026-03-01T16:30:00Z":                                           all / 5,
 		"list --until 2026-03-01T09:00:00Z":                                           all,
@@ -154,6 +162,7 @@ func testListOnOpenSearchAgreesWithFiles(t *testing.T, rig opensearchRig) {
 	}
 	for _, index := range []string{"mapped", "mixed-*", "lowered"} {
 		agree(index, "list", all)
+		agree(index, "list --where order=A-103", 50)
 		agree(index, "list --since 2026-03-01T16:30:00Z", all/5)
 	}
 	agree("dynamic-*", "list --by operation", all)

@@ -53,6 +53,10 @@ func testOpenSearchMappings(t *testing.T, rig opensearchRig) {
 		{"as-traced", "order-12", 0, "named,traced", "1 record found by the request's trace ID"},
 		{"as-traced", "--exact order-12", 0, "named", ""},
 		{"as-local", "--tz Europe/Paris --until 2026-03-01T12:30:00Z order-12", 0, "in Paris", ""},
+		{"as-local", "--until 2026-03-01T12:30:00Z order-12", 2, "", "name no zone"},
+		{"as-local", "--until 2026-03-01T12:30:00Z order-99", 1, "", ""},
+		{"as-traced", "--since 2026-03-01T12:00:01Z order-12", 0, "traced", "1 record left out"},
+		{"as-traced", "--since 2026-03-01T13:00:00Z order-12", 1, "", "left out"},
 		{"as-broad", id, 0, "broad", ""},
 		{"as-broad", "0f8fad5b-d9cb-469f-a165-70867728950e", 1, "", ""},
 	})

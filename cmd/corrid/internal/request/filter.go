@@ -36,6 +36,22 @@ func (f *Filter) overlaps(from, to time.Time) bool {
 	return from.IsZero() || !to.Before(f.Since) && (f.Until.IsZero() || !from.After(f.Until))
 }
 
+// searchable matches the values that a cluster can be asked for: words and whole
+// numbers. It keeps other numbers, times and addresses in forms of its own.
+var searchable = regexp.MustCompile(`^(?:\d+|[\w.@/-]*[A-Za-z][\w.@/-]*)$`)
+
+// value returns the longest text that every request which passes has logged as it is, or "".
+func (f *Filter) value() (longest string) {
+	for _, c := range f.Where {
+		// A record may have its parts in other words, or from the name of its index.
+		derived := c.class || c.isPart || c.name == "status" || c.name == "method" || c.name == "path"
+		if c.operator == "=" && !derived && searchable.MatchString(c.value) && c.value != "true" && c.value != "false" && len(c.value) > len(longest) {
+			longest = c.value
+		}
+	}
+	return longest
+}
+
 // A field is a key as a user gave it.
 type field struct {
 	Key  string

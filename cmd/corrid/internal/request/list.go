@@ -76,7 +76,7 @@ type Unknown struct {
 // itself fails only if ctx is done.
 func Requests(ctx context.Context, logs source.Source, format record.Options, filter Filter, by string) (*List, error) {
 	t := newTable()
-	listers, report, err := search.EachDuring(ctx, logs, filter.Since, filter.Until, format, func() *lister {
+	listers, report, err := search.EachDuring(ctx, logs, filter.Since, filter.Until, filter.value(), format, func() *lister {
 		l := &lister{collector: newCollector(t, format), filter: &filter, testers: newTesters(&filter), strays: make(counter)}
 		if IsField(by) {
 			l.by = newField(by, &format.Keys)

@@ -20,22 +20,29 @@ const (
 )
 
 // EachDuring is [Each] for the requests that overlap a period, of which either end
-// may be zero. It gives all their records, whatever their times, and may give others.
-func EachDuring[C Consumer](ctx context.Context, logs source.Source, since, until time.Time, format record.Options, newConsumer func() C) ([]C, Report, error) {
+// may be zero, and that hold value in some record, unless it is "". It gives all
+// their records, and may give others.
+func EachDuring[C Consumer](ctx context.Context, logs source.Source, since, until time.Time, value string, format record.Options, newConsumer func() C) ([]C, Report, error) {
 	database, ok := logs.(source.Database)
+	want := widened(source.Want{Since: since, Until: until}, longestSilence)
+	if ok && value != "" {
+		if want.Phrases = pick(ctx, logs, want, value, format); want.Phrases != nil {
+			consumers, report, err := Each(ctx, logs, want, format, newConsumer)
+			report.Narrowed, report.Since, report.Until = true, since, until
+			return consumers, report, err
+		}
+	}
 	if !ok || since.IsZero() && until.IsZero() {
 		return Each(ctx, logs, source.Want{}, format, newConsumer)
 	}
-	if !until.IsZero() {
-		until = until.Add(longestSilence)
-	}
+	want.Since = since
 	d := &during{Database: database, format: format, met: make(map[string]int)}
 	var consumers []C
-	_, report, err := Each(ctx, d, source.Want{Since: since, Until: until}, format, func() *duringConsumer {
+	_, report, err := Each(ctx, d, want, format, func() *duringConsumer {
 		consumers = append(consumers, newConsumer())
 		return &duringConsumer{during: d, next: consumers[len(consumers)-1]}
 	})
-	report.Narrowed = true
+	report.Narrowed, report.Since, report.Until = true, since, until
 	return consumers, report, err
 }
 

@@ -85,11 +85,19 @@ func newSearch(query Query, known *zones) *Search {
 func (s *Search) Matcher() *match.Matcher { return s.matcher }
 
 // Run returns the records, which the caller must close. What could not be
-// searched is in the report; Run itself fails only if ctx is done. It reads logs
+// searched is in the report; Run itself fails only if ctx is done. It reads files
 // twice at most, and once if the hits name no other ID to look for.
 func (s *Search) Run(ctx context.Context, logs source.Source) (*order.Store, Report, error) {
 	want := source.Want{Since: s.Since, Until: s.Until, Earliest: s.earliest(), Again: s.Linked || s.Traces != nil}
 	first, err := s.find(ctx, logs, want)
+	if _, narrows := logs.(source.Database); narrows && err == nil && s.mayHaveWrongZone(&first.report) {
+		// The database left out the hits unseen. Only those can show that they name no zone.
+		var wider *pass
+		if wider, err = s.find(ctx, logs, widened(want, furthestZone)); err == nil && wider.report.OutOfRange > 0 {
+			wider.report.Since, wider.report.Until = first.report.Since, first.report.Until
+			first, want = wider, widened(want, furthestZone)
+		}
+	}
 	switch {
 	case err != nil:
 		return nil, Report{}, err
@@ -100,6 +108,11 @@ func (s *Search) Run(ctx context.Context, logs source.Source) (*order.Store, Rep
 	default:
 		return first.records, first.report, nil
 	}
+}
+
+// mayHaveWrongZone reports whether a period may be empty only because of the zone that was assumed.
+func (s *Search) mayHaveWrongZone(r *Report) bool {
+	return r.Hits+len(r.Problems) == 0 && s.Format.Zone == nil && (!s.Since.IsZero() || !s.Until.IsZero())
 }
 
 // findLinked searches again, for the IDs and those that they link to.

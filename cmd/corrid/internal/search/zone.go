@@ -14,6 +14,8 @@ const (
 	// writeDelay is how far a file's modification time may be from its last
 	// record's. It is less than any zone is from UTC.
 	writeDelay = 15 * time.Minute
+	// furthestZone is how far from UTC a zone can be.
+	furthestZone = 14 * time.Hour
 	// endLen is how much of each end of a text is read to find its last record.
 	endLen = 16 << 10
 )
@@ -28,6 +30,17 @@ func allowForZone(want source.Want, zone *time.Location) source.Want {
 		return time.Duration(seconds) * time.Second
 	}
 	want.Since, want.Until = want.Since.Add(min(0, offset(want.Since))), want.Until.Add(max(0, offset(want.Until)))
+	return want
+}
+
+// widened moves outwards those ends that the period has.
+func widened(want source.Want, by time.Duration) source.Want {
+	if !want.Since.IsZero() {
+		want.Since = want.Since.Add(-by)
+	}
+	if !want.Until.IsZero() {
+		want.Until = want.Until.Add(by)
+	}
 	return want
 }
 
