@@ -15,7 +15,7 @@ PLATFORMS   ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 w
 .PHONY: help quick test floor arm64 lint bench soak fuzz dist apicheck
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
 
 quick: lint ## Lint, and run the tests that need nothing outside the repository
 	go test -short work
