@@ -15,10 +15,10 @@ import (
 const auditHelp = `Show where services lose the correlation ID, from their logs alone.
 
 For each service it gives the share of records with an ID, the commonest
-messages with none, and the code that made calls with none. Those calls are
-logged by correlation.WithHopLog. It also finds broken chains, where a service
-mints IDs of its own inside its caller's requests, and counts the records that
-have only a trace ID or a placeholder. It reads what corrid grep reads.
+messages with none, and the code that made calls with none. A service logs those
+calls after corrid.Setup. Audit also finds broken chains, where a service mints
+IDs of its own inside its caller's requests, and counts the records that have
+only a trace ID or a placeholder. It reads what corrid grep reads.
 
 Exit codes:
   0  no service is below --min
