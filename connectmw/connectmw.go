@@ -5,6 +5,13 @@
 // It reads the code from the response itself, and not in an interceptor. So it
 // works with connect-go v1 and v2, and also sees a call that fails before or after
 // the interceptors, such as one whose request cannot be decoded.
+//
+// Reading the response has two limits:
+//
+//   - If a client refuses a message that it has received, for example as too large,
+//     its record does not say so.
+//   - If a stream's last frame is compressed with something other than gzip, the
+//     record has no code, and says why.
 package connectmw
 
 import (

@@ -3,6 +3,22 @@
 //
 // Fiber reuses c for later requests. Give a goroutine that outlives the handler
 // c.Context() or correlation.Detach(c), and never c.
+//
+// # What Fiber hides from a middleware
+//
+//   - If the client leaves before a short answer is written, the write may succeed.
+//     The hop record then has the answer's status.
+//   - If a streamed body fails, and the connection was to close anyway, the record
+//     has the answer's status and no error.
+//   - If a request is over BodyLimit, or cannot be read, the record has an error
+//     and no status.
+//   - If the timeout middleware answers, the record has the path and not the route.
+//   - If Fiber runs no middleware, as for an unknown method, the request has no ID
+//     and no record.
+//   - If the ErrorHandler resets the whole response, the response has no ID.
+//   - If net/http serves the app through adaptor.FiberApp, an error is recorded with
+//     the status of Fiber's default error handler. An httpmw.Handler around the app
+//     needs httpmw.WithRequestHeader, or the request gets two IDs.
 package fibermw
 
 import (

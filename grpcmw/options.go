@@ -6,6 +6,35 @@
 // A server answers with the ID in the trailer. It puts the ID in the header as
 // well only when a header goes out anyway, because a client does not retry a
 // call whose header it has received.
+//
+// # What a server records
+//
+// A hop record's grpc_status is the code that the client got, which is not always
+// the one that the handler returned:
+//
+//   - If the deadline passed, it is DeadlineExceeded, at ERROR.
+//   - If the client canceled the call, it is Canceled, at INFO.
+//   - If the connection was lost, there is no code, and the level is INFO.
+//   - If the server's Stop ended the call, it is Unavailable, at ERROR.
+//   - If the handler returned context.Canceled while the client was still waiting,
+//     it is Canceled, at ERROR.
+//   - If the request was too large, it is ResourceExhausted, at INFO.
+//   - If the reply was too large to send, it is ResourceExhausted, and if it could
+//     not be encoded, it is Internal. Both are at ERROR.
+//   - If the handler sent no reply, or its metadata was malformed or too large for
+//     the client, there is no code, and the level is ERROR.
+//
+// # What a server cannot see
+//
+//   - If a reply is over the client's own size limit, only the client's record is
+//     an ERROR.
+//   - A client whose deadline passes cancels the call, and does not say why. So a
+//     cancel counts as DeadlineExceeded if it comes in the last quarter of the
+//     call's time, and at most 100 ms before the deadline.
+//   - A client that closes its connection during GracefulStop is recorded as if Stop
+//     had ended the call.
+//   - A call has no record if an InTapHandle refuses it, or if its deadline has
+//     passed when it arrives.
 package grpcmw
 
 import (
