@@ -60,9 +60,11 @@ func init() {
 			must:  limits{atMost(100)},
 		},
 		comparison{
-			name:  "grep, peak memory at 5 GB",
-			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, repeated(tb, grepLog(tb, grepTrace), 10)), nil },
-			must:  limits{atMost(100)},
+			name: "grep, peak memory at 5 GB",
+			setup: func(tb testing.TB) (trial, trial) {
+				return grepPeakMemory(tb, repeated(tb, grepLog(tb, grepTrace), 10)), nil
+			},
+			must: limits{atMost(100)},
 		},
 	)
 }

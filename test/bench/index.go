@@ -43,9 +43,11 @@ func init() {
 			must: limits{ratio(0.2)},
 		},
 		comparison{
-			name:  "index, size",
-			setup: func(tb testing.TB) (trial, trial) { return indexShare(tb, indexed(tb, month(tb, false, ownTrace))), nil },
-			must:  limits{atMost(3)}, aim: limits{atMost(1.5)},
+			name: "index, size",
+			setup: func(tb testing.TB) (trial, trial) {
+				return indexShare(tb, indexed(tb, month(tb, false, ownTrace))), nil
+			},
+			must: limits{atMost(3)}, aim: limits{atMost(1.5)},
 		},
 		comparison{
 			name: "index, building", peer: "rg -Fn",
@@ -57,14 +59,18 @@ func init() {
 			must: limits{ratio(10)}, aim: limits{ratio(4)},
 		},
 		comparison{
-			name:  "index, peak memory building",
-			setup: func(tb testing.TB) (trial, trial) { return anew(tb, peakMemory(tb, "index", month(tb, false, ownTrace))), nil },
-			must:  limits{atMost(200)},
+			name: "index, peak memory building",
+			setup: func(tb testing.TB) (trial, trial) {
+				return anew(tb, peakMemory(tb, "index", month(tb, false, ownTrace))), nil
+			},
+			must: limits{atMost(200)},
 		},
 		comparison{
-			name:  "index, peak memory of grep",
-			setup: func(tb testing.TB) (trial, trial) { return grepPeakMemory(tb, indexed(tb, month(tb, false, ownTrace))), nil },
-			must:  limits{atMost(100)},
+			name: "index, peak memory of grep",
+			setup: func(tb testing.TB) (trial, trial) {
+				return grepPeakMemory(tb, indexed(tb, month(tb, false, ownTrace))), nil
+			},
+			must: limits{atMost(100)},
 		},
 	)
 }
