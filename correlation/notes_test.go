@@ -78,7 +78,7 @@ func TestSecretsInAPathOrAnAnnotationAreRedacted(t *testing.T) {
 	log := hoptest.New()
 	secret := "xJ3kQ9vLm2" + "Zp8RtY5wNb7CdF"
 	ctx, call := newPropagator(t, log.Option()).BeginCall(t.Context(), carrier{}, correlation.CallInfo{Method: "POST", Target: "/hooks/" + secret + "?key=" + secret})
-	correlation.Annotate(ctx, slog.String("api_key", secret), slog.Group("db", slog.String("url", "postgres://shop:"+secret+"@db/shop")))
+	correlation.Annotate(ctx, slog.String("api_key", secret), slog.String("stripe_key", secret), slog.Group("db", slog.String("url", "postgres://shop:"+secret+"@db/shop")))
 	call.End(correlation.Outcome{Status: 500, Err: errors.New(`bad reply {"password":"` + secret + `"}` + strings.Repeat(" and more", 1<<20))})
 	for key, value := range log.Expect(t, "operation", "POST /hooks/REDACTED") {
 		if strings.Contains(value, secret) || len(value) > 4096 {

@@ -31,7 +31,7 @@ func redacted(value any) string {
 // into a buffer that is reused before the record is written.
 func safeAttr(a slog.Attr) slog.Attr {
 	switch kind := a.Value.Kind(); {
-	case kind != slog.KindGroup && redact.IsSecretKey(a.Key) && redact.IsSecret(a.Key, a.Value.String()):
+	case (kind == slog.KindString || kind != slog.KindGroup && redact.IsSecretKey(a.Key)) && redact.IsSecret(a.Key, a.Value.String()):
 		return slog.String(a.Key, redact.Marker)
 	case kind == slog.KindString:
 		return slog.String(a.Key, strings.Clone(redact.Text(a.Value.String())))

@@ -26,7 +26,9 @@ func (t *text) hideAddresses() {
 			}
 			t.users(start, end, limit)
 			t.segments(start+first, end)
-			end = max(end, t.query(start+first, end, limit))
+			if !t.unescaped {
+				end = max(end, t.query(start+first, end, limit))
+			}
 		}
 		start = end
 	}

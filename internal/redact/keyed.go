@@ -51,6 +51,9 @@ func (t *text) pair(sep, after int) int {
 	keyStart := backOver(s, keyEnd, keyBytes)
 	key := s[keyStart:keyEnd]
 	kind := kindOf(key)
+	if kind == ordinaryKey && mayNameKey(key) {
+		return t.randomWord(over(s, after, blanks))
+	}
 	if kind == ordinaryKey || at(s, after) == s[sep] && (s[sep] == ':' || spaces[at(s, after+1)]) { // Auth::Token, token == x
 		return 0
 	}
@@ -61,11 +64,14 @@ func (t *text) pair(sep, after int) int {
 	if _, quoted := openQuote(s, over(s, start, spaces)); quoted && keyEnd < closers {
 		start = over(s, start, spaces) // JSON may have the value on the next line
 	}
+	if at(s, start) == 'b' && at(s, start+1) == '\'' { // Python's bytes
+		start++
+	}
 	_, quoted := openQuote(s, start)
 	before := at(s, keyStart-1)
 	switch spaced := start > after; {
 	case s[sep] != ':':
-		if spaced && !quoted && (closers == sep && s[after-1] != '>' || isCall(s[start:])) {
+		if spaced && !quoted && (closers == sep && s[after-1] != '>' || isCall(s[start:]) || blanks[before] && blanks[at(s, keyStart-2)] && isMember(s[start:])) {
 			return 0 // an empty value, or a line of source code in a traceback
 		}
 	case keyEnd < closers: // JSON, unless it is a sentence such as: read "db-password": not found
@@ -86,6 +92,14 @@ func (t *text) pair(sep, after int) int {
 }
 
 func isCall(s string) bool { return letters[at(s, 0)] && at(s, over(s, 0, keyBytes)) == '(' }
+
+var memberBytes = setOf(letterList + "_.")
+
+// isMember reports whether s starts with source code such as self.token or headers["Cookie"].
+func isMember(s string) bool {
+	end := over(s, 0, memberBytes)
+	return end > 0 && (at(s, end) == '[' && quotes[at(s, end+1)] || strings.Contains(s[:end-1], ".") && (end == len(s) || lineEnds[s[end]]))
+}
 
 func isJSONNumber(s string) bool {
 	end := over(s, 0, digits)
@@ -240,6 +254,11 @@ func (t *text) flag(dash int) int {
 	s := t.s
 	end := over(s, dash, tokenBytes)
 	name, start := s[dash:end], over(s, end, blanks)
+	if strings.HasPrefix(name, "-p") {
+		if next := t.shortPassword(dash); next > 0 {
+			return next
+		}
+	}
 	switch {
 	case at(s, end) == '=' && strings.HasSuffix(name, "-user"):
 		start = end + 1
@@ -264,7 +283,38 @@ func (t *text) flag(dash int) int {
 	return 0
 }
 
-// namedValue hides the value in {"name":"password","value":"x"} and in ["password","x"].
+var (
+	portBytes = setOf(digitList + ":.")
+	flagBytes = setOf("abcdefghijklmnopqrstuvwxyz-")
+)
+
+// shortPassword hides the argument of the -p at dash, in a command that
+// names a user with -u. MySQL's programs need no user, and take it only with no space.
+func (t *text) shortPassword(dash int) int {
+	const longestCommand, shortest, longestPort = 200, 4, 5
+	s := t.s
+	command := s[max(0, dash-longestCommand):dash]
+	command = command[backUntil(command, len(command), lineEnds):]
+	start := over(s, dash+len("-p"), blanks)
+	word, joined := glance(s, start), !blanks[s[start-1]]
+	isPort := over(word, 0, portBytes) == len(word) && (len(word) <= longestPort || !isNumber(word))
+	if !quotes[at(s, start)] && (len(word) < shortest || word[0] == '-' || isPort || isPlace(word) || proseWords.has(word)) {
+		return 0
+	}
+	secret := strings.Contains(command, " -u") || strings.Contains(command, " --user")
+	switch {
+	case strings.Contains(command, "mysql"):
+		secret = joined
+	case joined && (over(word, 0, flagBytes) == len(word) || at(word, over(word, 0, flagBytes)) == '='): // a long flag, such as -print
+		secret = false
+	}
+	if !secret {
+		return 0
+	}
+	return t.value("-p", secretKey, start)
+}
+
+// namedValue hides the value in {"name":"password","value":"x"}, in ["password","x"] and in ["run","--password","x"].
 func (t *text) namedValue(comma int) int {
 	s := t.s
 	keyEnd := backOver(s, comma, keyClosers)
@@ -284,6 +334,9 @@ func (t *text) namedValue(comma int) int {
 	after := over(s, end, backslash) + 1
 	if strings.EqualFold(s[inside:end], "value") && at(s, after) == ':' {
 		return t.value(key, kind, over(s, after+1, spaces))
+	}
+	if key[0] == '-' && at(s, inside) != '-' && !strings.HasPrefix(key, "--no-") {
+		return t.hideValue(kind, inside, end)
 	}
 	if b := at(s, opening-1); (b == '[' || b == '(') && (after > len(s) || at(s, after) == ']' || at(s, after) == ')') {
 		return t.hideValue(kind, inside, end)

@@ -16,7 +16,7 @@ const Marker = "REDACTED"
 const cutMark = "…"
 
 // Text returns s with [Marker] in place of each secret. It takes linear time,
-// and does not allocate if there is nothing to hide.
+// and does not allocate if s has no secret and no escapes.
 //
 // A caller that cuts a long text does so first, and ends it with "…". Text
 // then also hides a last word that may be the start of a secret.
@@ -32,6 +32,7 @@ func Replace(s string, with func(secret string) string) string {
 	t.hideAddresses()
 	t.hideTokens()
 	t.hideQuotedInput()
+	t.hideEscaped()
 	if cut {
 		t.hideLastWord()
 	}
@@ -78,6 +79,8 @@ func Path(path string) string {
 type text struct {
 	s      string
 	hidden []bool // for each byte; nil until one is hidden
+	// unescaped means that s had escapes, so that it is not clear where a URL's query ends.
+	unescaped bool
 }
 
 // hide marks s[start:end] and returns end, from where the pass goes on. As no

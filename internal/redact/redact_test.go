@@ -100,7 +100,7 @@ func TestPathHidesRandomSegments(t *testing.T) {
 func TestIsSecretKey(t *testing.T) {
 	for want, keys := range map[bool]string{
 		true: `password db.Passwd X-Api-Key http.headers.Authorization headers.authorization.0 client_secret accessToken Set-Cookie
-			db_pass dbPass APIKey session_id JSESSIONID card_number credentials.user req.cookies.sid access_tokens auth DBPass`,
+			db_pass dbPass APIKey session_id password.old api_key.v JSESSIONID card_number credentials.user req.cookies.sid access_tokens auth DBPass`,
 		false: `token_count max_tokens signature_valid bypass author compass cache_key key auth.user token.expires_at spin
 			correlation_id trace_id hop_id causation_id span_id request_id idempotency_key error 1 _`,
 	} {
@@ -117,6 +117,7 @@ var repeats = []string{
 	"token=", "token:", "token: ", "token: a:", "password='", `password=" `, `"token",`, `["token","`, "<token>", "<token ", "a://", "a://b:c ", `"a://b:c `,
 	`\"/a `, "/a?", "/", "sk-", "Bearer ", "bearer+", "BEGIN ", " -", `\`, "a", "%3D", "token%3D", "token = a", "a:b@", ",", `"`, " ", "auth:1 ", "cookie:a ",
 	"token=null,", "token=a,b", "token=[", `token=\"`, "token ", "Authorization: ", `cannot parse "`, ":", "]:", "%5D=",
+	"%22", "&quot;", "&", " -u -p", "a_key=", "token%3D%22",
 }
 
 // BenchmarkText's MB/s is the same at both sizes, as the work is linear.

@@ -71,14 +71,22 @@ func isCode(s string) bool {
 var colonOrSpace = setOf(":" + spaceList)
 
 func isPlace(word string) bool {
-	return strings.HasPrefix(word, "/") && randomBytes(word) < leastRandom || strings.HasPrefix(word, "./") || strings.Contains(word, "://")
+	return strings.HasPrefix(word, "/") && randomBytes(word) < leastRandom || strings.HasPrefix(word, "./") || strings.Contains(word, "://") ||
+		strings.Count(word, ".") == 3 && over(word, 0, portBytes) == len(word)
+}
+
+var constantBytes = setOf("ABCDEFGHIJKLMNOPQRSTUVWXYZ_-" + digitList)
+
+// isConstant reports whether word is a name such as STRIPE_KEY_V2 or SCRAM-SHA-256.
+func isConstant(word string) bool {
+	return over(word, 0, constantBytes) == len(word) && strings.ContainsAny(word, "_-") && over(word, 0, letters) > 2 && randomBytes(word) == 0
 }
 
 // looksSecret judges a word that follows a secret word in a sentence. If
 // suspect, it is enough that the word has a digit, as "hunter2" has.
 func looksSecret(word string, suspect bool) bool {
 	const shortest, shortestRandom = 6, 8
-	if len(word) < shortest || isPlace(word) || isCall(word) {
+	if len(word) < shortest || isPlace(word) || isCall(word) || isConstant(word) {
 		return false
 	}
 	hasDigit := until(word, 0, digits) < len(word)

@@ -21,6 +21,15 @@ var secrets = []string{
 	`curl -u«ann:x» h`, `curl --user=«ann:x» h`, `APP_KEY=«x» client_key=«y»`,
 	`ALTER USER x PASSWORD '«it''s»'`, `CREATE USER x IDENTIFIED BY '«y»'`, `WHERE token = '«x»'`,
 
+	`{'password': b'«x»'}`, `DB_PW=«x» creds=«a:b»`, `['mysql', '--password', '«x»', 'shop']`,
+	`mysql -uroot -p«secret» shop`, `exec [mysqldump -h db -p«hunter2» shop]: exit status 2`, `docker login -u bob -p «letmein» h`, `mysql -p'«a b»' shop`,
+	`stripe_key=«§» n=1`, `{"openaiKey":"«§»"}`, `X-Functions-Key: «§»`, `maps.key=«x7Kq2/§+Zp9=»`,
+
+	// Escaped
+	`{&quot;password&quot;:&quot;«a b»&quot;,&quot;n&quot;:1}`, `{&#34;token&#34;: &#34;«x»&#34;}`, `%7B%22password%22%3A%22«a%20b»%22%7D`,
+	`{\x22password\x22:\x22«x»\x22}`, `\u003cpassword\u003e«x»\u003c/password\u003e`, `"a\npwd=«x» b"`,
+	`https:\/\/«u:pw»@host\/a`, `next=postgres%3A%2F%2F«u%3Apw»%40db`,
+
 	// Headers and YAML
 	`Authorization: Basic «eDp5»`, `bad Authorization: Bearer «abc»`, `Authorization: «SSWS §»`, `Authorization: «§»`,
 	"Authorization: «AWS4-HMAC-SHA256 Credential=a/b, Signature=c»\r\nHost: h",
@@ -30,6 +39,7 @@ var secrets = []string{
 
 	// Sentences
 	`invalid token: «§»`, `token: «§» has expired`, `token:  «s3cr3t»`, `bad token «§» from bob`, `invalid API key «§»`,
+	`Invalid API Key: «§»`, `Incorrect API key provided: «§». Try again`, `secret key = «§»`, `invalid secret «§»`,
 	`token: «4bf92f35-77b3-4da6-a3ce-929d0e0e4736» is unknown`, `sent BEARER «a.s3cr3t» kept`, `Bearer «§», refused`, `bearer «abcdefgh»`,
 	`h=Bearer%20«§»`, `refused Basic «dXNlcjpwYXNz»`,
 
@@ -50,7 +60,7 @@ var secrets = []string{
 
 	// Cut off
 	`{"password":"«hun»`, `password=«hun»…`, `postgres://«u:hun»`, `open root:«hun»…`, `<password>«hun»`, `POST /hooks/«x7Kq2Zp9»…`,
-	`{"credentials":«{"a":"x»`, `strconv.Atoi: parsing "«12»`,
+	`{"credentials":«{"a":"x»`, `{"token":«[must be set password=x»`, `strconv.Atoi: parsing "«12»`,
 }
 
 var ordinary = []string{
@@ -81,6 +91,12 @@ var ordinary = []string{
 	`http://h/a?`, `see http://localhost:8080`, `load: parsing "config.yaml": bad indent`, `npm_config_cache sk-learn ASIA-PACIFIC task-runner-4bf92f3577b34da6`,
 	`-----BEGIN CERTIFICATE-----`, `password=REDACTED token=[masked] http://REDACTED@h/a?b=REDACTED`, `the text was cut he…`,
 	`trace_id=4bf92f3577b34da6a3ce929d0e0e4736 hop_id=00f067aa0ba902b7 correlation_id=host/Ab3dEf9hIjKlMn0pQrStUv-000001`,
+	`idempotency_key=4bf92f3577b34da6a3ce929d0e0e4736 cacheKey=4bf92f3577b34da6a3ce929d0e0e4736 s3_key=4bf92f3577b34da6a3ce929d0e0e4736`,
+	`key=4bf92f3577b34da6a3ce929d0e0e4736 monkey=4bf92f3577b34da6a3ce929d0e0e4736 stripe_key=missing ssh_key=/home/bob/.ssh/id_ed25519`,
+	`mkdir -p build`, `psql -U bob -p5432`, `mysql -u root -p shop`, `docker run -u 1000 -p 8080:80 x`, `find . -user bob -print`, `ps -u bob -p 1234`,
+	`run -user bob -port=8080 -page-size 5`, `mysql -p`,
+	`create session: 10.0.0.5:9042`, `missing secret: STRIPE_API_KEY_V2`, `unsupported auth: SCRAM-SHA-256`, `read password: interrupted`, `sig=SIGTERM`,
+	`{"errors":{"password":["is too short"],"token":"must be set"}}`, `    token = request.headers["X-Id"]`, `    password = self.config.password`,
 	`rpc error: code = Unauthenticated desc = invalid token`, `/hipstershop.ProductCatalogService/GetProduct`,
 }
 

@@ -17,6 +17,8 @@ var keyPrefixes = [...]string{
 
 var (
 	credentialBytes = setOf(letterList + digitList + "_-.~+/=%:|")
+	separators      = setOf(" :=")
+	encodedBytes    = setOf(letterList + digitList + "_-.+/")
 	prefixStarts    = func() *set {
 		var s set
 		for _, prefix := range keyPrefixes {
@@ -47,11 +49,25 @@ func (t *text) hideTokens() {
 				next = t.hide(start+1, closeQuote(s, start+1))
 			}
 		}
-		if at(s, end) == ' ' && (hasSuffixFold(s[i:end], "token") || strings.EqualFold(s[i:end], "key") && hasSuffixFold(s[:i], "api ")) {
-			next = max(next, t.randomWord(end+1))
+		if b := at(s, end); (b == ' ' || b == ':') && endsInKeyName(s[:end], i) {
+			start := end
+			if strings.HasPrefix(s[end:], " provided") {
+				start += len(" provided")
+			}
+			if start = over(s, start, separators); blanks[s[start-1]] {
+				next = max(next, t.randomWord(start))
+			}
 		}
 		i = max(end, next)
 	}
+}
+
+// endsInKeyName reports whether s, whose last word starts at i, ends in words such as "token" and "API key".
+func endsInKeyName(s string, i int) bool {
+	if strings.EqualFold(s[i:], "key") && at(s, i-1) == ' ' {
+		return keyOwners.has(s[backOver(s, i-1, letters) : i-1])
+	}
+	return hasSuffixFold(s, "token") || strings.EqualFold(s[i:], "secret")
 }
 
 // knownKey hides the key at start, if it has one of keyPrefixes.
@@ -115,17 +131,23 @@ func (t *text) credentials(scheme string, i int) int {
 	return t.hide(start, trimmed(s, start, over(s, start, credentialBytes)))
 }
 
-// randomWord hides the word at start, which follows "token" in a sentence, if it is long and random.
+// randomWord hides the word at start, which follows what may be the name of a key, if it is long and random.
 func (t *text) randomWord(start int) int {
 	s := t.s
 	if inside, ok := openQuote(s, start); ok {
 		start = inside
 	}
-	word := glance(s, start)
-	if word = word[:over(word, 0, keyBytes)]; !isSecretSegment(word) {
+	if !startsWithRandom(s[start:]) {
 		return 0
 	}
 	return t.hide(start, trimmed(s, start, over(s, start, credentialBytes)))
+}
+
+// startsWithRandom reports whether the first word of s is long and random. Base64 may have slashes, but is more random than a path.
+func startsWithRandom(s string) bool {
+	word := glance(s, 0)
+	word = word[:over(word, 0, encodedBytes)]
+	return isSecretSegment(word[:over(word, 0, keyBytes)]) || isSecretSegment(word) && randomBytes(word)*4 >= len(word)*3
 }
 
 // beforeInput are the words after which parsers quote their input, which may be anything.

@@ -18,13 +18,13 @@ const (
 var keyEndings = func() map[string]keyKind {
 	kinds := map[string]keyKind{}
 	for kind, words := range map[keyKind]string{
-		secretKey: `password passwords passwd passphrase passcode pwd passwordhash passwordconfirm passwordconfirmation
+		secretKey: `password passwords passwd passphrase passcode pwd pw passwordhash passworddigest passwordconfirm passwordconfirmation
 			apikey apikeys accesskey authkey privatekey secretkey signingkey encryptionkey licensekey accountkey masterkey
 			appkey clientkey consumerkey sharedkey sessionkey subscriptionkey hmackey
 			secretkeybase secretstring secretvalue tokenvalue tokenstring
 			accesstokens refreshtokens authtokens apitokens sessionid sessid cardnumber accountnumber connectionstring
 			cvv cvc ssn`,
-		topicKey: `token secret secrets credential credentials authorization authorizationheader authheader cookie cookies
+		topicKey: `token secret secrets credential credentials creds authorization authorizationheader authheader cookie cookies
 			signature session bearer pass auth jwt otp sig pin dsn`,
 	} {
 		for word := range strings.FieldsSeq(words) {
@@ -52,11 +52,33 @@ func kindOf(key string) keyKind {
 	return kind
 }
 
+// mayNameKey reports whether key is one such as stripe_key, whose value is secret
+// if it is long and random. The keys that data is stored or sent under are not.
+func mayNameKey(key string) bool {
+	start := len(key) - len("key")
+	if !hasSuffixFold(key, "key") || letters[at(key, start-1)] && (isLower(key[start]) || isUpper(key[start-1])) {
+		return false
+	}
+	end := backUntil(key, start, alphanumeric)
+	first := backOver(key, end, alphanumeric)
+	for next := first; next < end; next = partEnd(key[:end], next) {
+		if !digits[key[next]] {
+			first = next
+		}
+	}
+	return end > 0 && !dataKeys.has(key[first:end])
+}
+
 // IsSecretKey reports whether the value of a field with this key is secret. The
 // key ends in a secret word, as "db.password" does and "token_count" does not,
 // or it is nested in a group of secrets, as "cookies.sid" is.
 func IsSecretKey(key string) bool {
-	for _, group := range [...]string{"credentials.", "secrets.", "cookies.", "cookie.", "passwords."} {
+	for part := range strings.SplitSeq(key, ".") {
+		if kindOf(part) == secretKey {
+			return true
+		}
+	}
+	for _, group := range [...]string{"credentials.", "secrets.", "cookies.", "cookie."} {
 		for i := range len(key) {
 			if key[i]|0x20 == group[0] && hasPrefixFold(key[i:], group) {
 				return true
@@ -69,11 +91,22 @@ func IsSecretKey(key string) bool {
 // IsSecret reports whether a field's whole value must be hidden. Its key is
 // secret, and the value says more than that there is none, as "null" does.
 func IsSecret(key, value string) bool {
-	return IsSecretKey(key) && !isHarmless(kindOf(key), value)
+	return IsSecretKey(key) && !isHarmless(kindOf(key), value) || mayNameKey(key) && startsWithRandom(value)
 }
 
 func isHarmless(kind keyKind, value string) bool {
-	return blankValues.has(value) || kind == topicKey && proseWords.has(value)
+	return blankValues.has(value) || kind == topicKey && proseWords.has(value) || isComplaint(value)
+}
+
+// isComplaint reports whether value is what a validator says of a field, as in {"password":["is too short"]}.
+func isComplaint(value string) bool {
+	value = strings.TrimLeft(value, `["\`)
+	for _, words := range [...]string{"is required", "is invalid", "is too ", "must be ", "must not ", "must contain ", "cannot be ", "can't be ", "this field "} {
+		if hasPrefixFold(value, words) {
+			return !strings.ContainsAny(value, "=:<\n") // so it holds no other key
+		}
+	}
+	return false
 }
 
 // A vocabulary is a set of short words, in lower case.
@@ -111,8 +144,17 @@ var (
 		absent bad blank canceled cancelled closed denied disabled empty enabled eof error expired failed failure forbidden
 		incorrect invalid malformed mismatch missing ok present refused rejected required revoked success timeout
 		unauthenticated unauthorized unavailable unknown unset unsupported valid wrong
+		aborted interrupt interrupted killed locked sealed terminated sigabrt sighup sigint sigkill sigsegv sigterm
 		argument auth authentication authorization basic bearer challenge credential credentials flag format header
 		option prefix provided realm scheme token tokens validation value`)
+
+	// keyOwners come before "key" in a sentence about a secret one.
+	keyOwners = vocabularyOf(`access api encryption license private secret signing`)
+
+	// dataKeys come before "key" in the name of one that identifies data.
+	dataKeys = vocabularyOf(`blob bucket business cache correlation dedup dedupe deduplication entity event file foreign group hash
+		idempotence idempotency index item job kafka limit lock lookup map message msg object order ordering partition primary
+		pub public range record redis request routing row s3 shard sort storage task unique`)
 
 	// methods come before a URL's path in a request line.
 	methods = vocabularyOf(`get head post put patch delete options`)
