@@ -35,22 +35,57 @@ func (c *Censor) apply(r *record.Record) *record.Record {
 		}
 	}
 	shown := *r
-	shown.Message, shown.Fields, shown.Detail = c.text(r.Message, ids...), nil, nil
-	for _, f := range r.Fields {
+	shown.Source, shown.Fields = c.mask(r.Source, ids...), nil
+	for i := 0; i < len(r.Fields); i++ {
+		f := r.Fields[i]
+		if c.Mask && redact.IsSecretKey(f.Key) {
+			if words := strayWords(r.Raw, r.Fields[i:]); words > 0 {
+				f.Value, i = masked, i+words
+			}
+		}
 		switch {
 		case c.hides(f.Key):
 			continue
+		case c.Mask && isQuery(f):
+			f.Value = strings.TrimPrefix(c.text("/?"+f.Value, ids...), "/?")
 		case c.Mask && redact.IsSecret(f.Key, f.Value) && !c.isID(f.Value, ids):
 			f.Value = masked
 		default:
 			f.Value = c.text(f.Value, ids...)
 		}
+		f.Key = c.mask(f.Key, ids...) // a map may have URLs or tokens for keys
 		shown.Fields = append(shown.Fields, f)
 	}
+	// A secret may start in the message and go on below it.
+	shown.Message = c.text(strings.Join(append([]string{r.Message}, r.Detail...), "\n"), ids...)
 	if len(r.Detail) > 0 {
-		shown.Detail = strings.Split(c.text(strings.Join(r.Detail, "\n"), ids...), "\n")
+		lines := strings.Split(shown.Message, "\n")
+		shown.Message, shown.Detail = lines[0], lines[1:]
 	}
 	return &shown
+}
+
+// strayWords counts the fields after the first that are only more words of its
+// value, which was logged with no quotes, as in Authorization=Bearer x.
+func strayWords(raw string, fields record.Fields) (n int) {
+	if len(fields) < 2 || fields[1].Value != "" {
+		return 0
+	}
+	_, rest, _ := strings.Cut(raw, fields[0].Key+"="+fields[0].Value)
+	for _, f := range fields[1:] {
+		var follows bool
+		if rest, follows = strings.CutPrefix(rest, " "+f.Key); !follows || f.Value != "" || strings.HasPrefix(rest, "=") {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+// isQuery reports whether f is a URL's query, logged apart from its path.
+func isQuery(f record.Field) bool {
+	key := record.FoldKey(f.Key)
+	return (strings.HasSuffix(key, "query") || strings.HasSuffix(key, "querystring")) && strings.Contains(f.Value, "=") && !strings.ContainsAny(f.Value, " \n{")
 }
 
 func namesID(key string) bool { return new(record.Keys).Meaning(key).IsID() }
@@ -77,17 +112,22 @@ func (c *Censor) hides(key string) bool {
 	})
 }
 
-// text censors a text of the record that has ids in its fields.
-func (c *Censor) text(text string, ids ...string) string {
-	text = record.StripColours(text) // which could part a key from its value
-	if c.Mask && !slices.Contains(ids, text) {
-		text = redact.Replace(text, func(secret string) string {
-			if c.isID(secret, ids) {
-				return secret
-			}
-			return masked
-		})
+// mask masks the secrets in a text of the record that has ids in its fields.
+func (c *Censor) mask(text string, ids ...string) string {
+	if !c.Mask || slices.Contains(ids, text) {
+		return text
 	}
+	return redact.Replace(text, func(secret string) string {
+		if c.isID(secret, ids) {
+			return secret
+		}
+		return masked
+	})
+}
+
+// text is like mask, and also leaves out the pairs that are hidden.
+func (c *Censor) text(text string, ids ...string) string {
+	text = c.mask(record.StripColours(text), ids...) // a colour could part a key from its value
 	if len(c.Hide) == 0 {
 		return text
 	}

@@ -113,13 +113,13 @@ func hashSource(text string) string {
 }
 
 // missing returns those of several IDs that no record holds.
-func (h *HTML) missing(records iter.Seq[*record.Record]) []string {
-	if len(h.IDs) < 2 {
+func (p *printer) missing(records iter.Seq[*record.Record]) []string {
+	if len(p.IDs) < 2 {
 		return nil
 	}
 	var found []string
 	for r := range records {
-		for _, at := range h.Matcher.FindIn(nil, r.Raw) {
+		for _, at := range p.Matcher.FindIn(nil, r.Raw) {
 			if at.Kind == match.Whole && !r.Context {
 				found = append(found, strings.Clone(r.Raw[at.Start:at.End]))
 			}
@@ -127,7 +127,7 @@ func (h *HTML) missing(records iter.Seq[*record.Record]) []string {
 	}
 	slices.Sort(found)
 	spellings := strings.Join(slices.Compact(found), "\n")
-	return slices.DeleteFunc(slices.Clone(h.IDs), func(id string) bool { return match.New(match.Options{}, id).Holds(spellings) })
+	return slices.DeleteFunc(slices.Clone(p.IDs), func(id string) bool { return match.New(match.Options{}, id).Holds(spellings) })
 }
 
 func (h *HTML) request(q *story, l layout) pageRequest {

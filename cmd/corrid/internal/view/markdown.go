@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
@@ -34,6 +33,9 @@ func (m *Markdown) Show(records iter.Seq[*record.Record]) error {
 		m.write("\n" + fence + "text\n" + body + fence + "\n")
 	}
 	if len(requests) > 0 {
+		for _, id := range m.missing(records) {
+			m.write("\n**Not found:** no record has the ID " + code(id) + ".\n")
+		}
 		for _, note := range m.notes() {
 			m.write("\n**Incomplete:** " + code(note) + "\n")
 		}
@@ -42,8 +44,10 @@ func (m *Markdown) Show(records iter.Seq[*record.Record]) error {
 }
 
 // notes say what is missing from a view that will be read without the summary.
-func (p *printer) notes() []string {
-	notes := slices.Clone(p.Gaps)
+func (p *printer) notes() (notes []string) {
+	for _, gap := range p.Gaps {
+		notes = append(notes, p.Censor.mask(gap))
+	}
 	if p.Selection != nil && p.Selection.Omitted > 0 {
 		notes = append(notes, p.Selection.String())
 	}
@@ -64,7 +68,11 @@ func (m *Markdown) writeSummary(q *story) {
 		item("Result", code(text))
 	}
 	if q.Cause != "" {
-		item("Cause", code(m.abridge(q.Cause))+" in "+code(q.CauseIn))
+		label := "Cause"
+		if q.Outcome() == "recovered" {
+			label = "Recovered from"
+		}
+		item(label, code(m.abridge(q.Cause))+" in "+code(q.CauseIn))
 	}
 	if !q.Start.IsZero() {
 		item("Started", q.Start.In(m.Zone).Format(startLayout))
@@ -76,7 +84,11 @@ func (m *Markdown) writeSummary(q *story) {
 	for i, name := range services {
 		services[i] = code(name)
 	}
-	item("Services", fmt.Sprintf("%s (%s)", strings.Join(services, ", "), Plural(len(q.Records), "record")))
+	own := 0
+	for i := range q.Records {
+		own += count(!q.Records[i].Context)
+	}
+	item("Services", fmt.Sprintf("%s (%s)", strings.Join(services, ", "), Plural(own, "record")))
 	for _, note := range q.notes() {
 		item("Note", code(note))
 	}

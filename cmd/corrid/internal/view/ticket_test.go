@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/search/match"
 	"github.com/corrid/corrid/cmd/corrid/internal/view"
 )
 
@@ -67,6 +68,40 @@ func TestSecretsAreMaskedWhereverTheyAre(t *testing.T) {
 	r := event(0, "pay", "INFO", "author=ann passed=true", "max_tokens=512", "cache_key=a", "url=http://db:5432/a@b")
 	if out := showWith(t, markdown, view.Options{Censor: view.Censor{Mask: true}}, r); strings.Contains(out, "masked") {
 		t.Errorf("no secret is in\n%s", out)
+	}
+}
+
+func TestSecretsAreMaskedBeyondOneValue(t *testing.T) {
+	const secret = "s3cr3t"
+	below := event(0, "pay", "ERROR", `bad body {"credentials": {`)
+	below.Detail = []string{`  "a": "` + secret + `"`, "}}", "kept"}
+	unquoted := event(0, "pay", "INFO", "sent", "Authorization=Bearer", secret+"=", "kept=")
+	unquoted.Raw = "msg=sent Authorization=Bearer " + secret + " kept="
+	named := event(0, "pay", "INFO", "kept")
+	named.Source = "https://ann:" + secret + "@logs"
+	for _, r := range []record.Record{
+		below, unquoted, named,
+		event(0, "pay", "INFO", "kept", "calls.https://ann:"+secret+"@h/a=1"),
+		event(0, "pay", "INFO", "kept", "password.old="+secret),
+		event(0, "pay", "INFO", "kept", "stripe_key="+secret+strings.Repeat("x7Kq", 6)),
+		event(0, "pay", "INFO", "got", "url.query=code="+secret+"&kept=1"),
+	} {
+		for _, name := range []string{html, markdown} {
+			options := view.Options{Censor: view.Censor{Mask: true}, Gaps: []string{"could not search http://logs/a?key=" + secret}}
+			if out := showWith(t, name, options, r); strings.Contains(out, secret) || !strings.Contains(out, "kept") {
+				t.Errorf("%s of %q %q shows the secret, or hides more", name, r.Message, r.Fields)
+			}
+		}
+	}
+}
+
+func TestMarkdownCountsNoContextAndNamesMissingIDs(t *testing.T) {
+	own, context := event(0, "pay", "INFO", "paid"), event(1, "pay", "INFO", "another")
+	own.Raw, context.Context = "paid order-12", true
+	ids := []string{"order-12", "order-13"}
+	out := showWith(t, markdown, view.Options{IDs: ids, Matcher: match.New(match.Options{}, ids...)}, own, context)
+	if !strings.Contains(out, "(1 record)") || !strings.Contains(out, "no record has the ID `order-13`") || strings.Count(out, "Not found") != 1 {
+		t.Error(out)
 	}
 }
 
