@@ -120,6 +120,11 @@ func testNoHops(v visit) {
 	v.open(page.Line(0, info, "cart", "", "", "get cart")+page.Line(16000, info, "cart", "", "", "empty cart"), page.ID)
 	v.want(each(".track i", `i => i.style.getPropertyValue("--left")`), "0%|100%")
 	v.want(spans(".bar"), "")
+
+	// The gateway logs no calls, so its 100 ms may all be the cart's.
+	v.open(page.Line(50, info, "cart", "", "", "get cart")+page.Line(100, info, "gateway", "g", "", "request served", page.Work("server", "GET /", 100, 200)), page.ID)
+	v.want(texts(".hop .own"), "|")
+	v.want(texts(".legend li:first-child"), "duration")
 }
 
 func testRealLogs(v visit) {

@@ -23,6 +23,8 @@ type waterfall struct {
 	// By record: its row, and how far its clock is ahead of the outermost hop's.
 	rowOf  []int
 	shifts []time.Duration
+	// loose are the records that name no hop.
+	loose []int
 }
 
 // A pageRow is a line of the waterfall: a hop, a call that reached no known hop,
@@ -53,6 +55,9 @@ type step struct {
 
 func (h *HTML) waterfall(q *story) *waterfall {
 	w := &waterfall{HTML: h, story: q, Has: make(map[string]bool), rowOf: make([]int, len(q.Records)), shifts: make([]time.Duration, len(q.Records))}
+	if i := slices.IndexFunc(q.Roots, func(root *request.Hop) bool { return root.ID == "" }); i >= 0 {
+		w.loose = q.Roots[i].Records
+	}
 	roots := q.reached(q.Roots)
 	named := slices.DeleteFunc(slices.Clone(roots), func(root *request.Hop) bool { return root.ID == "" })
 	if w.addSteps(new(request.Hop), named, 0); len(named) < len(roots) {
@@ -222,7 +227,7 @@ func (w *waterfall) describe(row *pageRow, h *request.Hop) {
 	for _, wait := range h.Waits {
 		row.Bars = w.draw(row.Bars, pageBar{Kind: "waiting", Failed: h.Failed}, wait)
 	}
-	if h.Timed {
+	if h.Timed && (len(h.Waits) > 0 || !w.othersAtWork(h)) {
 		row.Own, w.Has["own"] = duration(h.OwnTime), true
 	}
 	switch {
@@ -235,6 +240,20 @@ func (w *waterfall) describe(row *pageRow, h *request.Hop) {
 	case h.Stream:
 		row.Note = cmp.Or(row.Note, "stream")
 	}
+}
+
+// othersAtWork reports whether another service logged during h, outside any hop.
+// Then h probably waited for calls that it did not log, and its own time is unknown.
+func (w *waterfall) othersAtWork(h *request.Hop) bool {
+	first, _ := slices.BinarySearchFunc(w.loose, h.During.From, func(i int, from time.Time) int { return w.Records[i].SortTime().Compare(from) })
+	for _, i := range w.loose[first:] {
+		if r := &w.Records[i]; r.SortTime().After(h.During.To) {
+			break
+		} else if !r.Context && r.Service != h.Service {
+			return true
+		}
+	}
+	return false
 }
 
 // addByService stands in for hops, so that any log has a waterfall. It draws no
