@@ -63,6 +63,7 @@ type checker struct {
 
 	names     map[inspector.Cursor]map[string]bool // see namesIn
 	copyNames map[inspector.Cursor]string          // see copyName
+	declared  map[string]bool                      // see declaredNames
 	linked    []*neighbour                         // see program
 	answers   map[string]bool                      // see once
 }

@@ -11,7 +11,7 @@ import (
 func TestFindingsAndFixes(t *testing.T) {
 	t.Parallel()
 	analysistest.RunWithSuggestedFixes(t, testapp.Copy(t), Analyzer,
-		"./bound", "./calls/...", "./imports", "./kafka", "./orm/...", "./others/...", "./setup/...", "./tested",
+		"./bound", "./calls/...", "./imports/...", "./kafka", "./orm/...", "./others/...", "./setup/...", "./tested",
 		"./loggers", "./served", "./skipped", "./sources", "./startup/...", "./wiring/...")
 }
 

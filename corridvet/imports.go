@@ -38,10 +38,44 @@ func (f *fix) qualifyAt(cur inspector.Cursor, pkg, member string) string {
 		imported[name.Name()] = true
 	}
 	name := freshName(path.Base(pkg), func(name string) bool {
-		return imported[name] || f.namesIn(file)[name] || f.pass.Pkg.Scope().Lookup(name) != nil
+		return imported[name] || f.namesIn(file)[name] || f.declaredNames()[name]
 	})
 	f.imports[importRef{name: name, path: pkg}] = true
 	return name + "." + member
+}
+
+// declaredNames returns the names at the top level of the package. Those in its
+// tests, and in files for other platforms, clash with an import too.
+func (c *checker) declaredNames() map[string]bool {
+	if c.declared != nil {
+		return c.declared
+	}
+	c.declared = map[string]bool{}
+	for _, name := range c.pass.Pkg.Scope().Names() {
+		c.declared[name] = true
+	}
+	for _, file := range filesIn(c.dir()) {
+		ast.Inspect(file.syntax(), func(node ast.Node) bool {
+			switch n := node.(type) {
+			case *ast.File:
+				return n.Name.Name == c.pass.Pkg.Name()
+			case *ast.GenDecl:
+				return true
+			case *ast.FuncDecl:
+				if n.Recv == nil {
+					c.declared[n.Name.Name] = true
+				}
+			case *ast.TypeSpec:
+				c.declared[n.Name.Name] = true
+			case *ast.ValueSpec:
+				for _, name := range n.Names {
+					c.declared[name.Name] = true
+				}
+			}
+			return false
+		})
+	}
+	return c.declared
 }
 
 // manageImports completes the fixes of one file. Each adds the imports that it

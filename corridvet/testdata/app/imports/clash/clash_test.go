@@ -1,0 +1,3 @@
+package clash
+
+var correlation = "taken in a test"

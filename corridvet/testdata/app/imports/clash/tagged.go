@@ -1,0 +1,5 @@
+//go:build tagged
+
+package clash
+
+func httpmw() {}
