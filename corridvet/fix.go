@@ -14,7 +14,7 @@ import (
 
 // Why a finding has no fix.
 const (
-	doubtWorker    = "this loop may do other requests' work, which needs their own IDs"
+	doubtWorker    = "this loop or goroutine may do other requests' work, which needs their own IDs"
 	doubtClosure   = "this closure may also run for other requests"
 	doubtKept      = "the context may be kept, and used for other requests"
 	doubtReplaces  = "it may already have a context, which that would replace"

@@ -117,9 +117,11 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 		case *ast.ReturnStmt:
 			kept = kept || k.callback && slices.ContainsFunc(n.Results, holds)
 		case *ast.ForStmt:
-			kept = kept || background && (n.Cond == nil || n.Post == nil) && mentioned(n)
+			kept = kept || background && !isCounted(n) && mentioned(n)
 		case *ast.RangeStmt: // with two variables it is not over a channel
 			kept = kept || background && n.Value == nil && mentioned(n)
+		case *ast.BranchStmt:
+			kept = kept || background && n.Tok == token.GOTO && mentioned(code)
 		case *ast.GoStmt:
 			kept = kept || k.keeps(d, n.Call, names, true)
 			return false
@@ -170,6 +172,9 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		qualifier = caller.file.imports[lastName(sel.X)]
 	}
+	if _, isPlain := call.Fun.(*ast.Ident); background && name == caller.Name.Name && (isPlain || isOwnMethod(caller, call)) {
+		return true // it calls itself, which is a loop
+	}
 	var decls []declaration
 	if qualifier == "" {
 		decls = slices.Clone(declarationsIn(filepath.Dir(caller.file.name))[name])
@@ -184,4 +189,10 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 		return k.callback || isVariable || mayKeepByName(name)
 	}
 	return k.anyKeeps(decls, position, background)
+}
+
+// isOwnMethod reports whether call is made on d's receiver.
+func isOwnMethod(d declaration, call *ast.CallExpr) bool {
+	sel, ok := call.Fun.(*ast.SelectorExpr)
+	return ok && d.Recv != nil && slices.Contains(paramNames(&ast.FuncType{Params: d.Recv}), types.ExprString(sel.X))
 }

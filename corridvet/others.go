@@ -24,9 +24,23 @@ func (c *checker) servesOthers(closure inspector.Cursor) bool {
 		others = !isLocal(c.targets(closure)[0])
 	case edge.CallExpr_Args:
 		fn := c.callee(closure.Parent().Node().(*ast.CallExpr))
-		others = is(fn, "sync", "Do", "OnceFunc", "OnceValue", "OnceValues") || fn != nil && c.hides(registersName, fn.Name())
+		others = c.runsOnce(closure) || fn != nil && c.hides(registersName, fn.Name())
 	}
 	return others && !c.usesRequest(closure)
+}
+
+// runsOnce reports whether a closure is given to sync.Once. What it starts serves all requests.
+func (c *checker) runsOnce(closure inspector.Cursor) bool {
+	call, ok := closure.Parent().Node().(*ast.CallExpr)
+	return ok && is(c.callee(call), "sync", "Do", "OnceFunc", "OnceValue", "OnceValues")
+}
+
+// schedulesItself reports whether a closure hands itself on, as to a timer, and so may never end.
+func (c *checker) schedulesItself(closure inspector.Cursor) bool {
+	targets := c.targets(closure)
+	return len(targets) == 1 && slices.ContainsFunc(c.uses[targets[0]], func(use inspector.Cursor) bool {
+		return contains(closure.Node(), use.Node()) && whole(use).ParentEdgeKind() == edge.CallExpr_Args
+	})
 }
 
 // usesRequest reports whether a closure already uses the context of the request that makes it.
@@ -56,6 +70,9 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 	for closure := range cur.Enclosing(funcNodes...) {
 		if closure == src.owner {
 			break
+		}
+		if c.schedulesItself(closure) || c.runsOnce(closure) && c.inBackground(cur, closure.Node().Pos()) {
+			return doubtClosure
 		}
 		if !c.usesRequest(closure) && !c.runsForMaker(closure, map[types.Object]bool{}) {
 			return doubtClosure
@@ -98,7 +115,33 @@ func (c *checker) inWorker(cur inspector.Cursor, pos token.Pos) bool {
 			return true
 		}
 	}
+	return c.followsReceive(cur, pos)
+}
+
+// followsReceive reports whether background code takes a value that another
+// request may have sent, after pos and on its way to cur. That finds a worker
+// with no loop: one that does one job, calls itself, or uses goto.
+func (c *checker) followsReceive(cur inspector.Cursor, pos token.Pos) bool {
+	if !c.inBackground(cur, pos) {
+		return false
+	}
+	for fn := range cur.Enclosing(funcNodes...) {
+		for op := range fn.Preorder((*ast.UnaryExpr)(nil)) {
+			if at := op.Node().Pos(); pos < at && at < statementOf(cur).Node().End() && c.receivesWork(op) {
+				if in, _ := enclosingFunc(op); in == fn && c.inBackground(op, pos) {
+					return true
+				}
+			}
+		}
+	}
 	return false
+}
+
+// isCounted is true of a loop like for i := 0; i < n; i++.
+func isCounted(loop *ast.ForStmt) bool {
+	step, assigns := loop.Post.(*ast.AssignStmt)
+	_, counts := loop.Post.(*ast.IncDecStmt)
+	return loop.Cond != nil && (counts || assigns && step.Tok != token.ASSIGN)
 }
 
 // isOpenEnded reports whether a loop's work is not yet known when it starts.
@@ -114,10 +157,10 @@ func (c *checker) isOpenEnded(loop inspector.Cursor) bool {
 		return c.takesWork(loop)
 	}
 	n := loop.Node().(*ast.ForStmt)
-	return n.Cond == nil || c.takesWork(loop) || n.Post == nil && !c.mentions(n.Cond, api{"database/sql": {"Next"}}.has)
+	return n.Cond == nil || c.takesWork(loop) || !isCounted(n) && !c.mentions(n.Cond, api{"database/sql": {"Next"}}.has)
 }
 
-// takesWork reports whether a loop receives values that other requests may have sent.
+// takesWork reports whether a loop or a function receives values that other requests may have sent.
 func (c *checker) takesWork(loop inspector.Cursor) bool {
 	if n, ok := loop.Node().(*ast.RangeStmt); ok && n.Key != nil {
 		if _, isChannel := c.info.TypeOf(n.X).Underlying().(*types.Chan); isChannel {
@@ -125,11 +168,16 @@ func (c *checker) takesWork(loop inspector.Cursor) bool {
 		}
 	}
 	for cur := range loop.Preorder((*ast.UnaryExpr)(nil)) {
-		if n := cur.Node().(*ast.UnaryExpr); n.Op == token.ARROW && cur.ParentEdgeKind() != edge.ExprStmt_X && !c.isPrivateChannel(n.X) {
+		if c.receivesWork(cur) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *checker) receivesWork(op inspector.Cursor) bool {
+	n := op.Node().(*ast.UnaryExpr)
+	return n.Op == token.ARROW && op.ParentEdgeKind() != edge.ExprStmt_X && !c.isPrivateChannel(n.X)
 }
 
 // isPrivateChannel reports whether e is a channel that one function makes and shows to no other.

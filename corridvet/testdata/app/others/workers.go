@@ -29,7 +29,7 @@ func (s *service) Lazy(w http.ResponseWriter, r *http.Request) {
 	s.started = true
 	go func() {
 		for job := range s.jobs {
-			slog.Info("a")                // want `no fix, because this loop may do other requests' work`
+			slog.Info("a")                // want `no fix, because this loop or goroutine may do other requests' work`
 			do(context.Background(), job) // want `no fix, because this loop`
 		}
 	}()
@@ -52,7 +52,7 @@ func (s *service) Lazy(w http.ResponseWriter, r *http.Request) {
 func (s *service) Once(ctx context.Context) {
 	s.once.Do(func() {
 		do(ctx, 0)
-		go s.pool.Work(context.Background()) // want `no fix, because the context may be kept`
+		go s.pool.Work(context.Background()) // want `no fix, because this closure`
 	})
 	background := context.Background() // want `no fix, because this closure`
 	s.pool.OnIdle(func() { do(background, 0) })

@@ -1,0 +1,15 @@
+package indirect
+
+import (
+	"log/slog"
+	"net/http"
+)
+
+// A worker that calls itself gets no parameter, and no advice to add one.
+
+func (s *shop) Wake(w http.ResponseWriter, r *http.Request) { go s.again() }
+
+func (s *shop) again() {
+	slog.Info("a", "job", <-s.jobs)
+	s.again()
+}
