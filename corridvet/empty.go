@@ -156,7 +156,7 @@ func (t *trail) follow(cur inspector.Cursor) {
 	switch cur.ParentEdgeKind() {
 	case edge.CallExpr_Args:
 		t.followCall(cur)
-	case edge.KeyValueExpr_Value, edge.CompositeLit_Elts, edge.SendStmt_Value:
+	case edge.KeyValueExpr_Value, edge.CompositeLit_Elts, edge.SendStmt_Value, edge.UnaryExpr_X:
 		t.deliberate = true
 	case edge.AssignStmt_Rhs, edge.ValueSpec_Values:
 		for _, target := range t.targets(cur) {
@@ -173,7 +173,7 @@ func (t *trail) followCall(arg inspector.Cursor) {
 	fn := t.callee(call)
 	merged := slices.ContainsFunc(call.Args, func(other ast.Expr) bool { return other != arg.Node() && passesAsContext(t.info.TypeOf(other)) })
 	switch {
-	case merged || t.givesID(call) || is(fn, correlationPath, "Detach") || controlsProgram(fn) || fn != nil && fn.Name() == "Extract":
+	case merged || t.isData(arg) || t.givesID(call) || is(fn, correlationPath, "Detach") || controlsProgram(fn) || fn != nil && fn.Name() == "Extract":
 		t.deliberate = true
 	case pathOf(fn) == slogPath && (fn.Name() == "Enabled" || t.usesBoundLogger(call) || t.namesID(call)):
 	case t.getsContextLater(arg.Parent()):
@@ -184,6 +184,16 @@ func (t *trail) followCall(arg inspector.Cursor) {
 			t.follow(arg.Parent())
 		}
 	}
+}
+
+// isData reports whether the context at arg is passed as a value to store, as to append or sync.Map.
+func (c *checker) isData(arg inspector.Cursor) bool {
+	fun := arg.Parent().Node().(*ast.CallExpr).Fun
+	signature, ok := c.info.TypeOf(fun).Underlying().(*types.Signature)
+	if !ok || signature.Params().Len() == 0 {
+		return false
+	}
+	return !isContext(signature.Params().At(min(arg.ParentEdgeIndex(), signature.Params().Len()-1)).Type())
 }
 
 // followVariable also follows a cancel function: one that is kept shows that the context is.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 )
 
@@ -20,8 +21,8 @@ func (c *checker) keepsContext(arg inspector.Cursor, background bool) bool {
 	if pathOf(fn) == "context" || pathOf(fn) == slogPath || pathOf(fn) == "database/sql" {
 		return false
 	}
-	if c.resultIsKept(call, map[types.Object]bool{}) {
-		return true
+	if fn == nil || c.resultIsKept(call, map[types.Object]bool{}) {
+		return true // a function value may be any code
 	}
 	if c.inModule(pathOf(fn)) {
 		if decls := c.declarationsOf(fn); len(decls) > 0 {
@@ -94,21 +95,33 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 			return mentioned(e)
 		case *ast.KeyValueExpr:
 			return holds(e.Value)
+		case *ast.UnaryExpr:
+			return e.Op == token.AND && holds(e.X)
 		case *ast.CallExpr:
-			return (lastName(e) == "append" || lastName(rootOf(e.Fun)) == "context") && slices.ContainsFunc(e.Args, holds)
+			return slices.Contains([]string{"append", "context", "correlation"}, lastName(rootOf(e.Fun))) && slices.ContainsFunc(e.Args, holds)
 		}
 		return false
+	}
+	assign := func(target, value ast.Expr, declares bool) {
+		name := lastName(target)
+		_, isName := target.(*ast.Ident)
+		switch {
+		case name == "_" || !holds(value) && (!contextName.MatchString(name) || !mentioned(value)):
+		case isName && (declares || names[name]):
+			names[name] = true
+		default:
+			kept = true
+		}
 	}
 	ast.Inspect(code, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.AssignStmt:
 			for i, value := range n.Rhs[:min(len(n.Rhs), len(n.Lhs))] {
-				target, isName := n.Lhs[i].(*ast.Ident)
-				if holds(value) && (!isName || n.Tok != token.DEFINE && !names[target.Name] && target.Name != "_") {
-					kept = true
-				} else if isName && (holds(value) || contextName.MatchString(target.Name) && mentioned(value)) {
-					names[target.Name] = target.Name != "_"
-				}
+				assign(n.Lhs[i], value, n.Tok == token.DEFINE)
+			}
+		case *ast.ValueSpec:
+			for i, value := range n.Values[:min(len(n.Values), len(n.Names))] {
+				assign(n.Names[i], value, true)
 			}
 		case *ast.CompositeLit:
 			kept = kept || slices.ContainsFunc(n.Elts, holds)
@@ -186,7 +199,8 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 	}
 	if len(decls) == 0 {
 		_, isVariable := call.Fun.(*ast.Ident) // it may hold any function
-		return k.callback || isVariable || mayKeepByName(name)
+		// A context that is not the first argument is data, as in cache.Store(key, ctx).
+		return k.callback || isVariable || position > 0 || mayKeepByName(name)
 	}
 	return k.anyKeeps(decls, position, background)
 }
@@ -195,4 +209,62 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 func isOwnMethod(d declaration, call *ast.CallExpr) bool {
 	sel, ok := call.Fun.(*ast.SelectorExpr)
 	return ok && d.Recv != nil && slices.Contains(paramNames(&ast.FuncType{Params: d.Recv}), types.ExprString(sel.X))
+}
+
+// resultIsKept reports whether the value at cur, which may hold a context, is
+// stored where it outlives the function.
+func (c *checker) resultIsKept(cur inspector.Cursor, seen map[types.Object]bool) bool {
+	t := firstResult(c.info.TypeOf(cur.Node().(ast.Expr)))
+	if t == nil || isError(t) {
+		return false
+	}
+	switch t.Underlying().(type) {
+	case *types.Basic, *types.Slice, *types.Map, *types.Tuple:
+		return false
+	}
+	return c.isStored(cur, seen)
+}
+
+// isStored is resultIsKept for a value of any type.
+func (c *checker) isStored(cur inspector.Cursor, seen map[types.Object]bool) bool {
+	var target ast.Expr
+	switch kind, i := cur.ParentEdge(); kind {
+	case edge.KeyValueExpr_Value, edge.CompositeLit_Elts, edge.UnaryExpr_X, edge.ParenExpr_X:
+		return c.isStored(cur.Parent(), seen)
+	case edge.CallExpr_Args:
+		call := cur.Parent().Node().(*ast.CallExpr)
+		return within(pathOf(c.callee(call)), "sync", "container") || lastName(call) == "append" && c.isStored(cur.Parent(), seen)
+	case edge.AssignStmt_Rhs:
+		target = cur.Parent().Node().(*ast.AssignStmt).Lhs[i]
+	case edge.ValueSpec_Values:
+		target = cur.Parent().Node().(*ast.ValueSpec).Names[i]
+	default:
+		return false
+	}
+	fn, _ := enclosingFunc(cur)
+	_, isName := target.(*ast.Ident)
+	v, _ := c.object(rootOf(target)).(*types.Var)
+	switch {
+	case lastName(target) == "_" || seen[v]:
+		return false
+	case !isLocal(v) || !isName && v.Kind() != types.LocalVar:
+		return true
+	case !contains(fn.Node(), &ast.Ident{NamePos: v.Pos()}):
+		return c.takesContext(fn) // a handler sets a variable that all requests share
+	}
+	seen[v] = true
+	return isName && slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool { return c.resultIsKept(use, seen) })
+}
+
+// rootOf returns x of x.f, x[i] and *x, at any depth.
+func rootOf(e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return rootOf(e.X)
+	case *ast.IndexExpr:
+		return rootOf(e.X)
+	case *ast.StarExpr:
+		return rootOf(e.X)
+	}
+	return e
 }
