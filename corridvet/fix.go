@@ -43,6 +43,7 @@ func (c *checker) newFix(at inspector.Cursor, src source) *fix {
 	f := &fix{checker: c, at: at, src: src, imports: map[importRef]bool{}}
 	if src.variable != nil {
 		f.withhold(c.doubtAbout(src, at))
+		f.withhold(c.doubtAboutVariable(src, at))
 		if c.mayHaveNoRequest(src, at) {
 			f.withhold(doubtNil)
 		}

@@ -161,6 +161,33 @@ func (c *checker) mayBeNil(v *types.Var, cur inspector.Cursor) bool {
 	return compared || !set
 }
 
+// doubtAboutVariable returns why a fix at cur should not read src's request, or "".
+func (c *checker) doubtAboutVariable(src source, cur inspector.Cursor) string {
+	v := src.variable
+	if !isCarrier(v.Type()) {
+		return "" // fixes accept a nil context
+	}
+	if v.Kind() == types.ParamVar && slices.ContainsFunc(c.contexts[src.owner.Node()], func(other *types.Var) bool {
+		return other != v && other.Kind() == types.ParamVar && types.Identical(other.Type(), v.Type())
+	}) {
+		return "the function is given two requests, and either may be the one that it serves"
+	}
+	fn, _ := enclosingFunc(cur)
+	for _, f := range c.flowsTo[v] { // r, err = authenticate(r)
+		stmt := statementOf(f.value)
+		next, _ := stmt.NextSibling()
+		_, isChecked := stmt.Node().(*ast.IfStmt)
+		if !isChecked && next.Valid() {
+			_, isChecked = next.Node().(*ast.IfStmt)
+		}
+		before := f.expr().End() <= cur.Node().Pos()
+		if len(c.targets(f.value)) > 1 && (before && !isChecked || !before && fn != src.owner && !src.copyBefore.Valid()) {
+			return "a call that fails may have set the request to nil"
+		}
+	}
+	return ""
+}
+
 // inErrorBranch reports whether here is in the if statement that checks the
 // other result of ctx, err := f().
 func (c *checker) inErrorBranch(f flow, here ast.Node) bool {
@@ -240,7 +267,9 @@ func (c *checker) mayChange(v *types.Var, closure inspector.Cursor) bool {
 			from = loop.Node().Pos()
 		}
 	}
-	return slices.ContainsFunc(c.flowsTo[v], func(f flow) bool {
-		return f.expr().End() > from && !contains(closure.Node(), f.expr())
-	})
+	isLater := func(n ast.Node) bool { return n.End() > from && !contains(closure.Node(), n) }
+	return slices.ContainsFunc(c.flowsTo[v], func(f flow) bool { return isLater(f.expr()) }) ||
+		slices.ContainsFunc(c.uses[v], func(use inspector.Cursor) bool { // *r = *r.WithContext(ctx)
+			return use.ParentEdgeKind() == edge.StarExpr_X && use.Parent().ParentEdgeKind() == edge.AssignStmt_Lhs && isLater(use.Node())
+		})
 }

@@ -102,3 +102,8 @@ func Outbound() {
 	req, err := http.NewRequest("GET", "/", nil)
 	slog.Info("a", "req", req, "err", err)
 }
+
+func Overwritten(r *http.Request) {
+	go func() { slog.Info("a") }() // want `slog's Info`
+	*r = *r.WithContext(context.WithoutCancel(r.Context()))
+}
