@@ -3,6 +3,7 @@ package corridvet
 import (
 	"go/ast"
 	"go/token"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -78,6 +79,8 @@ func (c *checker) inspectsField(owner, name string) bool {
 					return isField(n.X)
 				case *ast.BinaryExpr:
 					return n.Op != token.ADD && isField(n.X) && file.importsPackage(httpPath)
+				case *ast.AssignStmt: // the type may be asserted later
+					return slices.ContainsFunc(n.Rhs, isField) && file.importsPackage(httpPath) && filepath.Dir(file.name) != c.dir()
 				case *ast.CallExpr: // such as assert.Nil(t, client.Transport)
 					return file.isTest() && len(n.Args) > 1 && lastName(n.Args[0]) == "t" && slices.ContainsFunc(n.Args, isField)
 				}

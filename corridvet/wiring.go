@@ -129,8 +129,14 @@ func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, see
 	isForeign := func(obj types.Object) bool {
 		return pathOf(obj) != "" && !w.inModule(pathOf(obj)) && !w.isStandard(pathOf(obj))
 	}
-	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && isForeign(w.callee(call)) {
-		return true
+	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && cur.ParentEdgeKind() == edge.CallExpr_Args {
+		if isForeign(w.callee(call)) {
+			return true
+		}
+		if decl, ok := w.decls[w.callee(call)]; ok {
+			params := w.signature(decl).Params()
+			holders = append(holders, params.At(min(cur.ParentEdgeIndex(), params.Len()-1)))
+		}
 	}
 	return slices.ContainsFunc(holders, func(holder types.Object) bool {
 		if holder == nil || seen[holder] {

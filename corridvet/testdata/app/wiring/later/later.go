@@ -18,3 +18,9 @@ func Set(server *http.Server) {
 	lent := &http.Client{} // want `no fix, because it is given to a library`
 	ctxhttp.Do(nil, lent, nil)
 }
+
+func PassedOn() {
+	lend(&http.Client{}) // want `no fix, because it is given to a library`
+}
+
+func lend(client *http.Client) { ctxhttp.Do(nil, client, nil) }
