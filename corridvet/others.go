@@ -67,6 +67,12 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 	if c.inWorker(cur, src.variable.Pos()) {
 		return doubtWorker
 	}
+	for call := range cur.Enclosing((*ast.CallExpr)(nil)) { // a function that schedules itself again
+		decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]
+		if ok && contains(decl.Node(), call.Node()) && c.inBackground(call, src.variable.Pos()) {
+			return doubtKept
+		}
+	}
 	for closure := range cur.Enclosing(funcNodes...) {
 		if closure == src.owner {
 			break
