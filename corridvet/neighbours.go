@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,9 @@ func cached[T any](load func(dir string) T) func(string) T {
 	}
 }
 
+// majorVersion matches the end of an import path that is not part of the package's name.
+var majorVersion = regexp.MustCompile(`[/.]v([2-9]|\d\d)$`)
+
 // filesIn returns a directory's Go files, whatever their build constraints. Of
 // a file with errors it has as much as can be parsed.
 var filesIn = cached(func(dir string) (files []*neighbour) {
@@ -76,7 +80,8 @@ var filesIn = cached(func(dir string) (files []*neighbour) {
 		for _, spec := range parse(parser.ImportsOnly).Imports {
 			pkg, _ := strconv.Unquote(spec.Path.Value)
 			if spec.Name == nil {
-				n.imports[path.Base(pkg)] = pkg
+				n.imports[path.Base(majorVersion.ReplaceAllString(pkg, ""))] = pkg
+				n.imports[path.Base(pkg)] = pkg // some packages are named v2
 			} else if spec.Name.Name == "_" || spec.Name.Name == "." {
 				n.imports[pkg] = pkg
 			} else {

@@ -143,8 +143,26 @@ func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, see
 			return false
 		}
 		seen[holder] = true
-		return isForeign(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
+		return isForeign(holder) || w.importerLends(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
 			return w.goesToLibrary(use, w.targets(whole(use)), seen)
+		})
+	})
+}
+
+// importerLends reports whether another package names holder, an exported
+// variable or function, in a library's call or literal.
+func (w *wiring) importerLends(holder types.Object) bool {
+	return isGlobal(holder) && holder.Exported() && slices.ContainsFunc(w.program(), func(file *neighbour) bool {
+		return file.importsPackage(pathOf(holder)) && file.contains(func(node ast.Node) bool {
+			var head ast.Expr
+			switch n := node.(type) {
+			case *ast.CallExpr:
+				head = n.Fun
+			case *ast.CompositeLit:
+				head = n.Type
+			}
+			pkg := file.imports[lastName(rootOf(head))]
+			return pkg != "" && !w.inModule(pkg) && !w.isStandard(pkg) && mentionsName(node, map[string]bool{holder.Name(): true})
 		})
 	})
 }
