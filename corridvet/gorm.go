@@ -50,6 +50,8 @@ func (c *checker) checkGORM(cur inspector.Cursor) *finding {
 		f.fix.withhold(doubtKept)
 	case c.mayBeBuiltInPlace(cur):
 		f.fix.withhold(doubtStatement)
+	case !chained && !c.isAlwaysUsed(cur):
+		f.fix.withhold("the handle may be nil where it is not used, and WithContext would panic")
 	}
 	path := ""
 	if chained {
@@ -99,6 +101,19 @@ func (c *checker) goesToQueries(cur inspector.Cursor) (queried bool) {
 		queried = queried || end != use && !given
 	}
 	return queried
+}
+
+// isAlwaysUsed reports whether the variable that is assigned at cur is next used on every path.
+func (c *checker) isAlwaysUsed(cur inspector.Cursor) bool {
+	for stmt, ok := statementOf(cur).NextSibling(); ok; stmt, ok = stmt.NextSibling() {
+		if slices.ContainsFunc(c.uses[c.targets(cur)[0]], func(use inspector.Cursor) bool { return statementOf(use) == stmt }) {
+			return true
+		}
+		for range stmt.Preorder((*ast.ReturnStmt)(nil), (*ast.BranchStmt)(nil)) {
+			return false
+		}
+	}
+	return false
 }
 
 // isGORMStatement reports whether e is the result of a method that does more than configure a handle.

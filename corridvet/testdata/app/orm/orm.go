@@ -72,3 +72,11 @@ func Open(dialect gorm.Dialector, config *gorm.Config) {
 	gorm.Open(dialect, &gorm.Config{}) // want `GORM's default logger does not write the ID`
 	gorm.Open(dialect, config)
 }
+
+func Optional(ctx context.Context, enabled bool) {
+	db := get() // want `no fix, because the handle may be nil`
+	if !enabled {
+		return
+	}
+	db.First(nil)
+}
