@@ -13,7 +13,7 @@ import (
 
 // The race detector makes the pool of slog's handlers allocate.
 func TestAShortRecordAllocatesNothing(t *testing.T) {
-	p := propagator(t, correlation.WithCausality(), correlation.WithHopLog(nil))
+	p, _ := correlation.New(correlation.WithCausality(), correlation.WithHopLog(nil))
 	ctx, _ := p.BeginCall(t.Context(), correlation.MapCarrier{}, correlation.CallInfo{})
 	plain := slog.New(logctx.NewHandler(slog.NewJSONHandler(io.Discard, nil)))
 	for i, logger := range []*slog.Logger{plain, plain.With("w", 1), logctx.Logger(ctx, plain)} {

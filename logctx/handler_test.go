@@ -8,7 +8,6 @@ import (
 	"io"
 	"log"
 	"log/slog"
-	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/hoptest"
 	"github.com/corrid/corrid/logctx"
 )
 
@@ -222,20 +222,8 @@ func TestTheBuiltInHandlerKeepsItsAttributesAndFlags(t *testing.T) {
 	}
 }
 
-// restoreDefaults undoes corrid.Setup when the test ends.
-func restoreDefaults(t *testing.T) {
-	builtin, writer, flags, transport := slog.Default(), log.Writer(), log.Flags(), http.DefaultClient.Transport
-	t.Cleanup(func() {
-		slog.SetDefault(builtin)
-		log.SetOutput(writer)
-		log.SetFlags(flags)
-		correlation.SetDefault(nil)
-		http.DefaultClient.Transport = transport
-	})
-}
-
 func captureBuiltin(t *testing.T, flags int) *strings.Builder {
-	restoreDefaults(t)
+	hoptest.UndoSetup(t)
 	out := new(strings.Builder)
 	log.SetOutput(out)
 	log.SetFlags(flags)

@@ -4,7 +4,9 @@ package hoptest
 import (
 	"encoding/json"
 	"fmt"
+	"log"
 	"log/slog"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -66,4 +68,16 @@ func (l Log) ExpectNone(tb testing.TB) {
 	if len(l) > 0 {
 		tb.Errorf("an unexpected record: %s", <-l)
 	}
+}
+
+// UndoSetup puts back all that corrid.Setup changes, when the test ends.
+func UndoSetup(tb testing.TB) {
+	logger, writer, flags, transport := slog.Default(), log.Writer(), log.Flags(), http.DefaultClient.Transport
+	tb.Cleanup(func() {
+		slog.SetDefault(logger)
+		log.SetOutput(writer)
+		log.SetFlags(flags)
+		correlation.SetDefault(nil)
+		http.DefaultClient.Transport = transport
+	})
 }

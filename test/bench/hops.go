@@ -17,15 +17,18 @@ import (
 	labkitlog "gitlab.com/gitlab-org/labkit/log"
 
 	"github.com/corrid/corrid"
-	"github.com/corrid/corrid/correlation"
 	"github.com/corrid/corrid/httpmw"
+	"github.com/corrid/corrid/internal/hoptest"
 )
 
 func init() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	readme := func(b *testing.B) {
-		setUp(b)
+		hoptest.UndoSetup(b)
+		if err := corrid.Setup(slog.NewJSONHandler(io.Discard, nil)); err != nil {
+			b.Fatal(err)
+		}
 		serveRequests(httpmw.Handler(mux), "")(b)
 	}
 
@@ -44,19 +47,6 @@ func init() {
 			setup: pair(readme, serveRequests(theirs, "")), must: limits{ratio(1)},
 		},
 	)
-}
-
-// setUp calls corrid.Setup, and undoes that before another row runs.
-func setUp(tb testing.TB, opts ...correlation.Option) {
-	logger, transport := slog.Default(), http.DefaultClient.Transport
-	if err := corrid.Setup(slog.NewJSONHandler(io.Discard, nil), opts...); err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() {
-		slog.SetDefault(logger)
-		correlation.SetDefault(nil)
-		http.DefaultClient.Transport = transport
-	})
 }
 
 type countingWriter struct {

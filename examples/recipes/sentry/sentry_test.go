@@ -24,7 +24,7 @@ func TestEventsHaveTheirOwnRequestsID(t *testing.T) {
 			recipetest.Get(h, "/", id)
 		}()
 		recipetest.Equal(t, "the record", recipetest.Next(t, log),
-			recipetest.Record{ID: id, Kind: "server", Operation: "GET /", Level: "ERROR", Status: 500, Panic: "no stock"})
+			recipetest.Record{ID: id, Kind: "server", Operation: "GET /", Level: "ERROR", Panic: "no stock", Error: "the handler ended without finishing its answer"})
 	}
 	sentry.CaptureMessage("outside any request")
 

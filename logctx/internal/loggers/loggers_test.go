@@ -1,4 +1,7 @@
-package logctx_test
+// These tests hold slog and the other loggers to the same behaviour. They are not
+// in package logctx, because go mod tidy would then put those loggers and gRPC in
+// the go.sum of every application that uses it.
+package loggers_test
 
 import (
 	"context"

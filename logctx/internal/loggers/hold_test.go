@@ -1,4 +1,4 @@
-package logctx_test
+package loggers_test
 
 import (
 	"context"
@@ -297,7 +297,8 @@ func TestAHeldRecordIsWhatTheHandlerWouldHaveWritten(t *testing.T) {
 			}
 			return a
 		}}))))
-		_ = p.Run(withID(t, "A"), "job", func(ctx context.Context) error {
+		ctx, _ := correlation.WithID(t.Context(), "A")
+		_ = p.Run(ctx, "job", func(ctx context.Context) error {
 			grouped := base.With("a", 1).WithGroup("g").With("b", 2)
 			grouped.DebugContext(ctx, "", "card", &card{"4111"}, "bytes", []byte("x"), "none", nil)
 			logctx.Logger(ctx, grouped).Debug("bound", "err", errFailed, "card", &card{"4111"})

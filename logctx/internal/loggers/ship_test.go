@@ -1,4 +1,4 @@
-package logctx_test
+package loggers_test
 
 import (
 	"bytes"
@@ -19,6 +19,7 @@ import (
 
 	"github.com/corrid/corrid"
 	"github.com/corrid/corrid/correlation"
+	"github.com/corrid/corrid/internal/hoptest"
 	"github.com/corrid/corrid/logctx/logrusctx"
 	"github.com/corrid/corrid/logctx/zapctx"
 	"github.com/corrid/corrid/logctx/zerologctx"
@@ -106,7 +107,7 @@ func TestALoggerThatShipsOverHTTPNeitherWaitsForItselfNorFeedsItself(t *testing.
 	core := zapCore(io.Discard, zap.InfoLevel)
 	for name, build := range map[string]func(*shipper) logger{
 		"slog, no context": func(s *shipper) logger { return withSlog(slog.NewJSONHandler(s, nil)) },
-		"slog":             func(s *shipper) logger { return withSlog(shippingHandler{attrsOnly(io.Discard), s}) },
+		"slog":             func(s *shipper) logger { return withSlog(shippingHandler{slog.NewTextHandler(io.Discard, nil), s}) },
 		"zap, no context": func(s *shipper) logger {
 			return withZap(zapCore(s, zap.InfoLevel), func(_ context.Context, l *zap.Logger) { l.Info("paid") })
 		},
@@ -130,7 +131,7 @@ func TestALoggerThatShipsOverHTTPNeitherWaitsForItselfNorFeedsItself(t *testing.
 	} {
 		for _, status := range []int{http.StatusOK, http.StatusServiceUnavailable} {
 			t.Run(name+", "+http.StatusText(status), func(t *testing.T) {
-				restoreDefaults(t)
+				hoptest.UndoSetup(t)
 				var mu sync.Mutex
 				var received bytes.Buffer
 				warned := make(chan struct{}, 100)

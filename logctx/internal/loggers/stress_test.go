@@ -1,4 +1,4 @@
-package logctx_test
+package loggers_test
 
 import (
 	"context"
