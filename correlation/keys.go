@@ -36,6 +36,9 @@ func (r *keyRecorder) Value(key any) any {
 
 // spanOf returns the current span, or nil.
 func spanOf(ctx context.Context) trace.Span {
+	if s, ok := ctx.(*state); ok {
+		return s.local.span
+	}
 	span, _ := ctx.Value(spanKey).(trace.Span)
 	return span
 }

@@ -51,7 +51,9 @@ func (x *Exchange) record(o correlation.Outcome, returned bool) {
 		x.describeReturn(&o)
 	}
 	if a.amend != nil {
-		a.amend(&o)
+		amended := o // so that o stays on the stack for all other requests
+		a.amend(&amended)
+		o = amended
 	}
 	x.call.End(o)
 }

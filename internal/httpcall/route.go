@@ -16,7 +16,7 @@ var timeoutHandler = reflect.TypeOf(http.TimeoutHandler(nil, 0, ""))
 
 // routeIn returns the pattern by which h routes r, or "" if h is no router that can be asked.
 func routeIn(h http.Handler, r *http.Request) string {
-	if h == nil || r.URL == nil {
+	if _, isFunc := h.(http.HandlerFunc); isFunc || h == nil || r.URL == nil {
 		return ""
 	}
 	if mux, ok := h.(*http.ServeMux); ok {

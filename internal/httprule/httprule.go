@@ -47,7 +47,9 @@ func Route(method, pattern, target string) string {
 		return ""
 	}
 	if strings.HasSuffix(pattern, "/") { // when Go 1.24's mux redirects to add a slash, it gives the path as the pattern
-		pattern = pattern[:start] + redact.Path(pattern[start:])
+		if safe := redact.Path(pattern[start:]); safe != pattern[start:] {
+			pattern = pattern[:start] + safe
+		}
 	}
 	if start == len(method)+1 && pattern[:len(method)] == method && pattern[len(method)] == ' ' {
 		return pattern
