@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,7 +26,7 @@ type queue struct {
 }
 
 func newQueue(t *testing.T) queue {
-	server := httptest.NewServer(make(standIn, 64))
+	server := httptest.NewServer(&standIn{seen: map[string]stored{}})
 	t.Cleanup(server.Close)
 	return queue{url: server.URL + "/0/orders", client: sqs.New(sqs.Options{
 		Region: "local", BaseEndpoint: &server.URL, HTTPClient: server.Client(),
@@ -47,15 +48,19 @@ func (q queue) receive(t *testing.T) types.Message {
 }
 
 // A standIn speaks enough of SQS's JSON protocol to send and receive, and keeps
-// its limit on attributes.
-type standIn chan stored
+// its limit on attributes. If the SDK tries a call again, it gets the same answer.
+type standIn struct {
+	mu      sync.Mutex
+	waiting []stored
+	seen    map[string]stored // by the SDK's ID for the call
+}
 
 type stored struct {
 	Body, MD5OfBody   string
 	MessageAttributes map[string]json.RawMessage
 }
 
-func (s standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var in struct {
 		MessageBody           string
 		MessageAttributes     map[string]json.RawMessage
@@ -65,13 +70,26 @@ func (s standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"__type":"InvalidParameterValue"}`, http.StatusBadRequest)
 		return
 	}
-	if r.Header.Get("X-Amz-Target") == "AmazonSQS.SendMessage" {
-		sum := fmt.Sprintf("%x", md5.Sum([]byte(in.MessageBody)))
-		s <- stored{in.MessageBody, sum, in.MessageAttributes}
-		fmt.Fprintf(w, `{"MessageId":"1","MD5OfMessageBody":%q}`, sum)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call := r.Header.Get("Amz-Sdk-Invocation-Id")
+	msg, again := s.seen[call]
+	switch {
+	case r.Header.Get("X-Amz-Target") == "AmazonSQS.SendMessage":
+		if !again {
+			msg = stored{in.MessageBody, fmt.Sprintf("%x", md5.Sum([]byte(in.MessageBody))), in.MessageAttributes}
+			s.seen[call], s.waiting = msg, append(s.waiting, msg)
+		}
+		fmt.Fprintf(w, `{"MessageId":"1","MD5OfMessageBody":%q}`, msg.MD5OfBody)
 		return
+	case again:
+	case len(s.waiting) == 0:
+		http.Error(w, `{"__type":"NoMessage"}`, http.StatusBadRequest)
+		return
+	default:
+		msg, s.waiting = s.waiting[0], s.waiting[1:]
+		s.seen[call] = msg
 	}
-	msg := <-s
 	if !slices.Contains(in.MessageAttributeNames, "All") {
 		msg.MessageAttributes = nil
 	}
