@@ -72,6 +72,15 @@ func testLinks(v visit) {
 	v.screenshot("5000-error")
 }
 
+// stackCopied waits for the notice, which comes only when the clipboard has answered.
+const stackCopied = `new Promise(done => {
+	const start = Date.now(), look = () => {
+		const text = document.querySelector("#toast").textContent.trim();
+		if (text.includes("stack") || Date.now() - start > 10000) done(text); else setTimeout(look, 10);
+	};
+	look();
+})`
+
 func testKeyboard(v visit) {
 	v.open(fiveRecords, page.ID)
 	for _, step := range []struct{ keys, expression, want string }{
@@ -83,7 +92,7 @@ func testKeyboard(v visit) {
 		{"e", focused, "request panicked"},
 		{"s", clipboard, "main.charge()\n\t/src/auth/token.go:42"},
 		{"c", clipboard + `.then(text => /billing ERROR request panicked\n.*status=500\n.*token.go:42/s.test(text))`, "true"},
-		{browser.NextStop + browser.NextStop + browser.NextStop + browser.Enter, texts("#toast"), "Copied the stack."},
+		{browser.NextStop + browser.NextStop + browser.NextStop + browser.Enter, stackCopied, "Copied the stack."},
 		{"eee", focused, "request panicked"},
 		{browser.End + "k", focused, "call failed"},
 		{browser.Home + browser.Down + browser.Enter, counted, "3 of 5 records"},
