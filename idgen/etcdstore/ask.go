@@ -28,10 +28,10 @@ func ask[T any](ctx context.Context, request func(context.Context) (*T, error)) 
 	ctx, cancel := context.WithTimeout(clientv3.WithRequireLeader(ctx), patience)
 	defer cancel()
 	cause := "no member has answered"
-	for timeout := firstTimeout; ctx.Err() == nil; {
+	for timeout := firstTimeout; expiry(ctx) == nil; {
 		try, cancel := context.WithTimeout(ctx, timeout)
 		reply, err := request(try)
-		late := try.Err() != nil || code(err) == codes.DeadlineExceeded
+		late := expiry(try) != nil || code(err) == codes.DeadlineExceeded
 		cancel()
 		switch {
 		case err == nil:
@@ -48,7 +48,16 @@ func ask[T any](ctx context.Context, request func(context.Context) (*T, error)) 
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("the cluster is out of reach or has no quorum (%s): %w", cause, ctx.Err())
+	return nil, fmt.Errorf("the cluster is out of reach or has no quorum (%s): %w", cause, expiry(ctx))
+}
+
+// expiry is ctx.Err, without waiting for the context's timer. A member is told the
+// deadline, and its complaint, which has no code of its own, can come first.
+func expiry(ctx context.Context) error {
+	if deadline, _ := ctx.Deadline(); ctx.Err() == nil && !time.Now().Before(deadline) {
+		return context.DeadlineExceeded
+	}
+	return ctx.Err()
 }
 
 // code returns the gRPC code of an error of the client's.
