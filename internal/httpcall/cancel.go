@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 )
 
@@ -53,18 +54,25 @@ func (x *Exchange) readMayHaveTimedOut() bool {
 	return x.Request.ProtoMajor == 1 && a.readDeadline.passed(a.start, timeout)
 }
 
-// notifyWait is how long the server may take to report a lost connection, which it
-// does just after it cancels the context.
-const notifyWait = 100 * time.Millisecond
+// notifyTurns is how many times we wait a millisecond for the server to report a lost
+// connection, which another goroutine does just after the context is canceled. One
+// long wait could run out on a busy machine before that goroutine had run at all.
+const notifyTurns = 100
 
 func (a *answer) connectionLost(notifier closeNotifier) bool {
 	defer func() { _ = recover() }() // it panics if a middleware further out has returned already
-	if !a.lost {
+	if a.lost {
+		return true
+	}
+	closed := notifier.CloseNotify()
+	for range notifyTurns {
 		select {
-		case <-notifier.CloseNotify():
+		case <-closed:
 			a.lost = true
-		case <-time.After(notifyWait):
+			return true
+		case <-time.After(time.Millisecond):
+			runtime.Gosched()
 		}
 	}
-	return a.lost
+	return false
 }
