@@ -83,7 +83,7 @@ var endings = []ending{
 	{name: "the client's deadline comes first", client: soonDue, saw: codes.DeadlineExceeded, level: "ERROR", cause: "deadline",
 		handle: then(func(r *rpc) {
 			deadline, _ := r.served.Deadline()
-			time.Sleep(time.Until(deadline) - 10*time.Millisecond)
+			time.Sleep(time.Until(deadline) * 39 / 40) // 10 ms early, or less if the call began late
 			r.expire()
 			outlast(r)
 		}, context.Canceled)},

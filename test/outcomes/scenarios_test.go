@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"runtime"
 	"strconv"
@@ -19,7 +20,6 @@ const (
 	whole  ending = "a whole answer"
 	broken ending = "a broken connection"
 	left   ending = "nothing more, since it left"
-	either ending = "" // whole or broken, by the machine's speed or the framework
 )
 
 // A scenario is one way for a request to end.
@@ -59,13 +59,23 @@ func sends(status int, body string) func(call, *cues) {
 	return func(c call, _ *cues) { c.send(status, body) }
 }
 
+// late waits until the write deadline is in force. That takes a timer, which a busy machine runs late.
 func late(then func(call, *cues)) func(call, *cues) {
 	return func(c call, cue *cues) {
-		if time.Sleep(2 * writeTimeout); c.r != nil && c.r.ProtoMajor == 2 {
-			<-c.ctx.Done() // HTTP/2's deadline is a timer, which a busy machine runs late
+		if time.Sleep(2 * writeTimeout); c.r.ProtoMajor == 2 {
+			<-c.ctx.Done()
+		} else {
+			for conn := c.ctx.Value(connKey{}).(net.Conn); takesWrites(conn); {
+				time.Sleep(time.Millisecond)
+			}
 		}
 		then(c, cue)
 	}
+}
+
+func takesWrites(conn net.Conn) bool {
+	_, err := conn.Write(nil)
+	return err == nil
 }
 
 func afterLeaving(then func(call, *cues)) func(call, *cues) {
@@ -161,9 +171,10 @@ var scenarios = []scenario{
 	{name: "a return after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(nothing), ending: broken},
 	{name: "an error after WriteTimeout", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: late(fails), ending: broken},
 	{name: "WriteTimeout during the body", needsWriter: true, setting: setting{writeTimeout: writeTimeout}, handle: begun(late(writesUntilItFails)), ending: broken},
-	{name: "WriteTimeout lifted", needsWriter: true, onlyHTTP1: true, setting: setting{writeTimeout: writeTimeout}, ending: whole, handle: func(c call, cue *cues) {
+	{name: "WriteTimeout lifted", needsWriter: true, onlyHTTP1: true, setting: setting{writeTimeout: writeTimeout}, ending: whole, handle: func(c call, _ *cues) {
 		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Time{})
-		late(sends(200, "hello"))(c, cue)
+		time.Sleep(2 * writeTimeout)
+		c.send(200, "hello")
 	}},
 	{name: "a deadline of the handler's own", needsWriter: true, ending: broken, handle: func(c call, cue *cues) {
 		_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(writeTimeout))

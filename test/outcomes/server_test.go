@@ -77,7 +77,7 @@ func (r *rig) play(t *testing.T) {
 	}
 
 	got := r.records.await(t, id)
-	if r.ending != either && saw.ending != r.ending {
+	if saw.ending != r.ending {
 		t.Errorf("%s, %s: the client saw %+v, want %s", r.stack.name, r.name, saw, r.ending)
 	}
 	if wrong := cmp.Or(r.disagreement(saw, got), got.differs(r.want), got.differs(fields{"operation": method + " " + r.stack.route})); wrong != "" {

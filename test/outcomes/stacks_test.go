@@ -77,12 +77,18 @@ func addNetHTTPStack(name, route string, build buildHandler) {
 	}
 }
 
+// connKey finds the connection in a request's context.
+type connKey struct{}
+
 func startNetHTTP(t *testing.T, h http.Handler, s setting, http2 bool) server {
 	if s.outerTimeout > 0 {
 		h = http.TimeoutHandler(h, s.outerTimeout, "")
 	}
 	ts := httptest.NewUnstartedServer(h)
 	ts.Config.WriteTimeout, ts.Config.ErrorLog = s.writeTimeout, log.New(io.Discard, "", 0)
+	ts.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		return context.WithValue(ctx, connKey{}, conn)
+	}
 	if s.base != nil {
 		ts.Config.BaseContext = func(net.Listener) context.Context { return s.base }
 	}
