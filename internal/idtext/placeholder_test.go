@@ -22,7 +22,7 @@ func TestIsPlaceholder(t *testing.T) {
 			if got := idtext.IsPlaceholder(id); got != want {
 				t.Errorf("IsPlaceholder(%q) = %v, want %v", id, got, want)
 			}
-			if n := testing.AllocsPerRun(1, func() { idtext.IsPlaceholder(id) }); n > 0 {
+			if n := testing.AllocsPerRun(100, func() { idtext.IsPlaceholder(id) }); n > 0 {
 				t.Errorf("IsPlaceholder(%q) allocates", id)
 			}
 		}

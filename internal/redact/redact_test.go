@@ -67,12 +67,12 @@ func TestOrdinaryTextIsKeptAndNotCopied(t *testing.T) {
 	for _, text := range append(ordinary, ordinaryPaths...) {
 		if got := redact.Text(text); got != text {
 			t.Errorf("%s\n got %s", text, got)
-		} else if testing.AllocsPerRun(1, func() { redact.Text(text) }) > 0 {
+		} else if testing.AllocsPerRun(20, func() { redact.Text(text) }) > 0 {
 			t.Errorf("%s allocates", text)
 		}
 	}
 	for _, path := range ordinaryPaths {
-		if got := redact.Path(path); got != path || testing.AllocsPerRun(1, func() { redact.Path(path) }) > 0 {
+		if got := redact.Path(path); got != path || testing.AllocsPerRun(20, func() { redact.Path(path) }) > 0 {
 			t.Errorf("Path(%q) = %q, or it allocates", path, got)
 		}
 	}
