@@ -18,7 +18,11 @@ func (t *text) hideAddresses() {
 		if !strings.Contains(word, "://") {
 			t.dsn(start, end)
 		}
-		if first := strings.IndexByte(word, '/'); first >= 0 {
+		first := strings.IndexByte(word, '/')
+		if mark := strings.IndexByte(word, '?'); first < 0 && mark > 0 && startsWithPair(word[mark+1:]) { // a URL with no scheme or path
+			first = mark
+		}
+		if first >= 0 {
 			// Go quotes a URL as it was given, so with its spaces.
 			limit := end
 			if at(s, start-1) == '"' && (first == 0 || strings.HasPrefix(word[max(first-1, 0):], "://")) {
@@ -68,20 +72,24 @@ func (t *text) users(start, end, limit int) {
 	}
 }
 
-// dsn hides the password in user:password@tcp(host) or user:password@host:port.
+// dsn hides the password in user:password@tcp(host) or user:password@host:port. With only
+// a host it may be a field with an email address, so the password must look like one.
 func (t *text) dsn(start, end int) {
 	word := t.s[start:end]
 	colon, sign := strings.IndexByte(word, ':'), strings.LastIndexByte(word, '@')
 	if colon <= 0 || sign < colon {
 		return
 	}
-	host := word[sign+1:]
-	name := over(host, 0, keyBytes)
-	version := digits[at(host, 0)] || at(host, 0) == 'v' && digits[at(host, 1)] // of a module, in a stack
-	switch next := at(host, name); {
-	case next == '(',
-		next == '/' && !version && at(word, colon+1) != '/',
-		next == ':' && digits[at(host, name+1)] && host[:name] != "sha256":
+	name := over(word, sign+1, keyBytes)
+	host, password := word[sign+1:name], word[colon+1:sign]
+	isIP := isPlace(host)
+	version := !isIP && (digits[at(host, 0)] || at(host, 0) == 'v' && digits[at(host, 1)]) // of a module, in a stack
+	switch next := at(word, name); {
+	case host == "sha256": // an image's digest
+	case next == '(', next == '[' && host == "",
+		next == '/' && !version && at(password, 0) != '/',
+		next == ':' && digits[at(word, name+1)],
+		host != "" && !version && looksSecret(password, isIP || !strings.Contains(host, ".")):
 		t.hide(start+colon+1, start+sign)
 	}
 }

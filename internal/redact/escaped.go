@@ -37,6 +37,7 @@ func (t *text) hideEscaped() {
 	inner := text{s: string(plain), unescaped: true}
 	inner.hideKeyedValues()
 	inner.hideAddresses()
+	inner.hideRandomValues()
 	for i, hidden := range inner.hidden {
 		if hidden {
 			t.hide(starts[i], starts[i+1])

@@ -3,11 +3,12 @@ package redact
 import "strings"
 
 var (
-	keyClosers = setOf(quoteList + `\]`)
-	bareEnds   = setOf(spaceList + "\"`&;,{")
-	fieldEnds  = setOf(spaceList + `"]}`)
-	headerEnds = setOf("\r\n\"'")
-	tagEnds    = setOf("<>")
+	keyClosers  = setOf(quoteList + `\]`)
+	bareEnds    = setOf(spaceList + "\"`&;,{")
+	fieldEnds   = setOf(spaceList + `"]}`)
+	tagEnds     = setOf("<>")
+	gaps        = setOf(spaceList + quoteList + `\,`)
+	settingEnds = setOf("\r\n\";={")
 )
 
 // hideKeyedValues hides the values of secret keys, in each syntax that gives a key a value.
@@ -29,11 +30,11 @@ func (t *text) hideKeyedValues() {
 		case '<':
 			next = t.element(i)
 		case '-':
-			if i == 0 || spaces[s[i-1]] || s[i-1] == '[' {
+			if i == 0 || spaces[s[i-1]] || s[i-1] == '[' || quotes[s[i-1]] {
 				next = t.flag(i)
 			}
 		case ',':
-			next = t.namedValue(i)
+			next = t.tuple(i)
 		}
 		i = max(i+1, next)
 	}
@@ -50,11 +51,15 @@ func (t *text) pair(sep, after int) int {
 	}
 	keyStart := backOver(s, keyEnd, keyBytes)
 	key := s[keyStart:keyEnd]
-	kind := kindOf(key)
-	if kind == ordinaryKey && mayNameKey(key) {
-		return t.randomWord(over(s, after, blanks))
+	switch {
+	case strings.EqualFold(key, "value"):
+		key = nameBefore(s, keyStart)
+	case key == "name":
+		return t.formPart(after)
 	}
-	if kind == ordinaryKey || at(s, after) == s[sep] && (s[sep] == ':' || spaces[at(s, after+1)]) { // Auth::Token, token == x
+	kind := kindOf(key)
+	before := at(s, keyStart-1)
+	if kind == ordinaryKey || at(s, after) == s[sep] && (s[sep] == ':' && (kind == topicKey || before == ':') || spaces[at(s, after+1)]) { // Auth::Token, token == x
 		return 0
 	}
 	if at(s, after) == '>' && s[sep] == '=' {
@@ -68,27 +73,48 @@ func (t *text) pair(sep, after int) int {
 		start++
 	}
 	_, quoted := openQuote(s, start)
-	before := at(s, keyStart-1)
 	switch spaced := start > after; {
 	case s[sep] != ':':
-		if spaced && !quoted && (closers == sep && s[after-1] != '>' || isCall(s[start:]) || blanks[before] && blanks[at(s, keyStart-2)] && isMember(s[start:])) {
+		if spaced && !quoted && (closers == sep && s[after-1] != '>' && !isValue(s[start:]) || isCall(s[start:]) || blanks[before] && blanks[at(s, keyStart-2)] && isMember(s[start:])) {
 			return 0 // an empty value, or a line of source code in a traceback
 		}
 	case keyEnd < closers: // JSON, unless it is a sentence such as: read "db-password": not found
-		if next := at(s, start); spaced && !quoted && next != '[' && next != '{' && !isJSONNumber(s[start:]) {
+		opening := at(s, backOver(s, backOver(s, keyStart, keyClosers), spaces)-1)
+		if next := at(s, start); spaced && !quoted && next != '[' && next != '{' && opening != '{' && opening != ',' && !isJSONNumber(s[start:]) {
 			return 0
 		}
 		if digits[at(s, start)] {
-			return t.hide(start, over(s, start, keyBytes))
+			return t.hideValue(kind, start, over(s, start, keyBytes))
 		}
-	case before == '/' || before == ':' && !quoted: // a file, a host or an ARN
+	case before == '/' || before == ':' && !quoted && kind == topicKey: // a file, a host or an ARN
 		return 0
 	case spaced:
 		return t.afterColon(keyStart, key, kind, start)
 	case !quoted:
 		return t.goField(key, kind, start)
 	}
+	if before == ';' && !quoted && kind == secretKey { // in a connection string, a value may have spaces
+		if end := until(s, start, settingEnds); at(s, end) == ';' && strings.Contains(s[start:end], " ") {
+			return t.hide(start, end)
+		}
+	}
 	return t.value(key, kind, start)
+}
+
+// nameBefore returns the name that goes with the key "value" at i, as in {Name:PASSWORD Value:x}, or "".
+func nameBefore(s string, i int) string {
+	end := backOver(s, i, gaps)
+	start := backOver(s, end, keyBytes)
+	if b := at(s, backOver(s, start, gaps)-1); b != ':' && b != '=' {
+		return ""
+	}
+	return s[start:end]
+}
+
+// isValue reports whether s, which follows "key= " as Println writes it, starts with neither the next key nor a sentence.
+func isValue(s string) bool {
+	word := glance(s, 0)
+	return word != "" && !isProse(word) && (!startsWithPair(word) || startsWithRandom(word[:strings.IndexByte(word, '=')]))
 }
 
 func isCall(s string) bool { return letters[at(s, 0)] && at(s, over(s, 0, keyBytes)) == '(' }
@@ -201,8 +227,8 @@ func (t *text) goField(key string, kind keyKind, start int) int {
 	const longestPort, mostWords = 5, 8
 	s := t.s
 	port := over(s, start, digits)
-	isPort := port > start && port-start <= longestPort && !alphanumeric[at(s, port)] && kind == topicKey && !isUpper(key[0])
-	if isPort || strings.HasPrefix(s[start:], "//") || start == len(s) || fieldEnds[s[start]] {
+	isPort := port > start && port-start <= longestPort && !alphanumeric[at(s, port)] && kind == topicKey && !isUpper(key[0]) && !numberKeys.has(key)
+	if isPort || kind == topicKey && strings.HasPrefix(s[start:], "//") || start == len(s) || fieldEnds[s[start]] {
 		return 0
 	}
 	if s[start] == '[' || s[start] == '{' {
@@ -217,6 +243,9 @@ func (t *text) goField(key string, kind keyKind, start int) int {
 		if i = until(s, i+1, fieldEnds); at(s, i) == '}' || at(s, i) == ']' {
 			return t.hideValue(kind, start, i)
 		}
+	}
+	if kind == topicKey && isLower(key[0]) && at(s, end) == ' ' && over(s, start, letters) == end && !schemes.has(s[start:end]) && !looksSecret(s[start:end], false) {
+		return 0 // an error wrapped with no space: "auth:user not found"
 	}
 	return t.value(key, kind, start)
 }
@@ -249,97 +278,39 @@ func (t *text) element(open int) int {
 	return 0
 }
 
-// flag hides the argument of --password x, and of curl's -u user:password.
-func (t *text) flag(dash int) int {
-	s := t.s
-	end := over(s, dash, tokenBytes)
-	name, start := s[dash:end], over(s, end, blanks)
-	if strings.HasPrefix(name, "-p") {
-		if next := t.shortPassword(dash); next > 0 {
-			return next
-		}
-	}
-	switch {
-	case at(s, end) == '=' && strings.HasSuffix(name, "-user"):
-		start = end + 1
-	case at(s, end) == ':' && strings.HasPrefix(name, "-u") && !spaces[at(s, end+1)]:
-		name, start = "-u", dash+len("-u")
-	case start == end || at(s, start) == '-':
-		return 0
-	}
-	inside, quoted := openQuote(s, start)
-	if !quoted {
-		inside = start
-	}
-	word := glance(s, inside)
-	if name == "-u" || name == "--user" || name == "--proxy-user" {
-		if user, _, ok := strings.Cut(word, ":"); ok && !isNumber(user) && !isPlace(word) {
-			return t.value(name, secretKey, start)
-		}
-	}
-	if kind := kindOf(name); kind != ordinaryKey && !strings.HasPrefix(name, "--no-") && !proseWords.has(word) {
-		return t.value(name, kind, start)
-	}
-	return 0
-}
-
-var (
-	portBytes = setOf(digitList + ":.")
-	flagBytes = setOf("abcdefghijklmnopqrstuvwxyz-")
-)
-
-// shortPassword hides the argument of the -p at dash, in a command that
-// names a user with -u. MySQL's programs need no user, and take it only with no space.
-func (t *text) shortPassword(dash int) int {
-	const longestCommand, shortest, longestPort = 200, 4, 5
-	s := t.s
-	command := s[max(0, dash-longestCommand):dash]
-	command = command[backUntil(command, len(command), lineEnds):]
-	start := over(s, dash+len("-p"), blanks)
-	word, joined := glance(s, start), !blanks[s[start-1]]
-	isPort := over(word, 0, portBytes) == len(word) && (len(word) <= longestPort || !isNumber(word))
-	if !quotes[at(s, start)] && (len(word) < shortest || word[0] == '-' || isPort || isPlace(word) || proseWords.has(word)) {
-		return 0
-	}
-	secret := strings.Contains(command, " -u") || strings.Contains(command, " --user")
-	switch {
-	case strings.Contains(command, "mysql"):
-		secret = joined
-	case joined && (over(word, 0, flagBytes) == len(word) || at(word, over(word, 0, flagBytes)) == '='): // a long flag, such as -print
-		secret = false
-	}
-	if !secret {
-		return 0
-	}
-	return t.value("-p", secretKey, start)
-}
-
-// namedValue hides the value in {"name":"password","value":"x"}, in ["password","x"] and in ["run","--password","x"].
-func (t *text) namedValue(comma int) int {
+// tuple hides the value in ["password","x"].
+func (t *text) tuple(comma int) int {
 	s := t.s
 	keyEnd := backOver(s, comma, keyClosers)
 	keyStart := backOver(s, keyEnd, keyBytes)
 	opening := backOver(s, keyStart, keyClosers)
-	if keyEnd == comma || opening == keyStart {
+	inside, quoted := openQuote(s, over(s, comma+1, spaces))
+	if b := at(s, opening-1); keyEnd == comma || opening == keyStart || !quoted || b != '[' && b != '(' {
 		return 0
 	}
-	key := s[keyStart:keyEnd]
-	kind := kindOf(key)
-	start := over(s, comma+1, spaces)
-	inside, quoted := openQuote(s, start)
-	if kind == ordinaryKey || !quoted {
+	kind := kindOf(s[keyStart:keyEnd])
+	if kind == ordinaryKey {
 		return 0
 	}
 	end := closeQuote(s, inside)
-	after := over(s, end, backslash) + 1
-	if strings.EqualFold(s[inside:end], "value") && at(s, after) == ':' {
-		return t.value(key, kind, over(s, after+1, spaces))
-	}
-	if key[0] == '-' && at(s, inside) != '-' && !strings.HasPrefix(key, "--no-") {
+	if after := over(s, end, backslash) + 1; after > len(s) || at(s, after) == ']' || at(s, after) == ')' {
 		return t.hideValue(kind, inside, end)
 	}
-	if b := at(s, opening-1); (b == '[' || b == '(') && (after > len(s) || at(s, after) == ']' || at(s, after) == ')') {
-		return t.hideValue(kind, inside, end)
+	return 0
+}
+
+// formPart hides the content of the part of a multipart form whose quoted name is at i.
+func (t *text) formPart(i int) int {
+	const endOfHeader = "\"\r\n\r\n"
+	s := t.s
+	inside, quoted := openQuote(s, i)
+	if !quoted {
+		return 0
+	}
+	end := over(s, inside, keyBytes)
+	if start := over(s, end, backslash); strings.HasPrefix(s[start:], endOfHeader) && kindOf(s[inside:end]) != ordinaryKey {
+		start += len(endOfHeader)
+		return t.hide(start, until(s, start, lineEnds))
 	}
 	return 0
 }

@@ -31,6 +31,7 @@ func Replace(s string, with func(secret string) string) string {
 	t.hideKeyedValues()
 	t.hideAddresses()
 	t.hideTokens()
+	t.hideRandomValues()
 	t.hideQuotedInput()
 	t.hideEscaped()
 	if cut {

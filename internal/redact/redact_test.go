@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -117,7 +118,8 @@ var repeats = []string{
 	"token=", "token:", "token: ", "token: a:", "password='", `password=" `, `"token",`, `["token","`, "<token>", "<token ", "a://", "a://b:c ", `"a://b:c `,
 	`\"/a `, "/a?", "/", "sk-", "Bearer ", "bearer+", "BEGIN ", " -", `\`, "a", "%3D", "token%3D", "token = a", "a:b@", ",", `"`, " ", "auth:1 ", "cookie:a ",
 	"token=null,", "token=a,b", "token=[", `token=\"`, "token ", "Authorization: ", `cannot parse "`, ":", "]:", "%5D=",
-	"%22", "&quot;", "&", " -u -p", "a_key=", "token%3D%22",
+	"%22", "&quot;", "&", " -u -p", "a_key=", "token%3D%22", ";password:a ", "value:", `name="`, `"-p" `, "password is ", "a?b", "is_", "\n token: a",
+	`Authorization: A b="`,
 }
 
 // BenchmarkText's MB/s is the same at both sizes, as the work is linear.
@@ -142,6 +144,20 @@ func BenchmarkPath(b *testing.B) {
 				redact.Path(path)
 			}
 		})
+	}
+}
+
+// A caller may cut a text anywhere, and a sender may too.
+func TestNoPartOfATextPanics(t *testing.T) {
+	for _, row := range slices.Concat(secrets, ordinary) {
+		text := strings.NewReplacer("«", "", "»", "").Replace(row)
+		for i := range len(text) {
+			for _, part := range []string{text[:i], text[i:], text[:i] + "…"} {
+				if same := redact.Replace(part, func(secret string) string { return secret }); same != part {
+					t.Errorf("the parts of %q make %q", part, same)
+				}
+			}
+		}
 	}
 }
 

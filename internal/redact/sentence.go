@@ -10,7 +10,8 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 		kind = secretKey
 	}
 	before := at(s, backOver(s, keyStart, blanks)-1)
-	inData := before == '{' || before == ',' || before == '\n' && blanks[s[keyStart-1]]
+	indented := before == '\n' && blanks[s[keyStart-1]]
+	inData := before == '{' || before == ',' || indented
 	if inside, ok := openQuote(s, start); ok {
 		if kind == secretKey || inData || looksSecret(glance(s, inside), true) {
 			return t.value(key, kind, start)
@@ -28,20 +29,51 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 	}
 	word := glance(s, start)
 	end := start + len(word)
-	if first, _, _ := strings.Cut(word, "_"); isNextKey(s[start:]) || isCode(s[start:]) || proseWords.has(first) && !looksSecret(word, true) { // also invalid_grant
+	if isNextKey(s[start:]) || isCode(s[start:]) || isProse(word) {
 		return 0
 	}
 	// A value stands alone, while the first word of a wrapped error has more after it.
 	rest := s[over(s, end, blanks):]
 	last := !blanks[at(s, end)] || rest == "" || lineEnds[rest[0]] || rest[0] == '}' || startsWithPair(rest) || isUpper(key[0]) && isUpper(rest[0]) && isNextKey(rest)
-	if strings.HasSuffix(key, "Authorization") && (last || isUpper(s[start]) && looksSecret(glance(s, end+1), true)) {
-		return t.hideValue(kind, start, until(s, start, headerEnds)) // a scheme of its own, with any parameters
-	}
-	if looksSecret(word, last || kind == secretKey) || last && (kind == secretKey || inData && before != ',') && !isPlace(word) {
+	switch {
+	case hasSuffixFold(key, "authorization") && (last && strings.HasSuffix(key, "Authorization") || isUpper(at(s, start)) && (startsWithPair(rest) || looksSecret(glance(s, end+1), true))):
+		return t.hideValue(kind, start, headerEnd(s, start)) // a scheme of its own, with any parameters
+	case indented && kind == secretKey && !isPlace(word): // YAML
+		return t.hideValue(kind, start, trimmed(s, start, until(s, start, lineEnds)))
+	case letters[before] && (kind == topicKey && isName(word) || isNumber(word) && len(word) == len("401")):
+		return 0
+	case startsWithLogfmtPair(word) && looksSecret(word, false): // t=1,v1=4bf92f35
+		return t.hide(start, trimmed(s, start, until(s, start, wordEnds)))
+	case looksSecret(word, last || kind == secretKey) || last && (kind == secretKey || inData && before != ',') && !isPlace(word):
 		return t.hideValue(kind, start, bareEnd(s, start))
 	}
 	return 0
 }
+
+var headerEnds = setOf("\r\n\"'")
+
+// headerEnd returns the end of a header's value, which may have quoted parameters and may itself be in quotes.
+func headerEnd(s string, i int) int {
+	for {
+		if i = until(s, i, headerEnds); at(s, i) != '"' || s[backOver(s, i, backslash)-1] != '=' || !tokenBytes[at(s, i+1)] && at(s, i+1) != '/' {
+			return i
+		}
+		i = min(len(s), over(s, closeQuote(s, i+1), backslash)+1)
+	}
+}
+
+// isProse reports whether word belongs to a sentence about a secret, as "invalid_grant", "throttled" and "TimeoutError" do.
+func isProse(word string) bool {
+	const shortest = 7
+	if first, _, _ := strings.Cut(word, "_"); proseWords.has(first) {
+		return !looksSecret(word, true)
+	}
+	isVerdict := len(word) >= shortest && over(word, 0, flagBytes) == len(word) && (strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "able"))
+	return (isVerdict || strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")) && randomBytes(word) == 0
+}
+
+// isName reports whether word has several parts of which none is random, as prod/db-v2 has.
+func isName(word string) bool { return strings.ContainsAny(word, "-./=") && randomBytes(word) == 0 }
 
 // glance returns the word at s[i], or enough of a long one to judge it by.
 func glance(s string, i int) string {

@@ -24,6 +24,17 @@ var secrets = []string{
 	`{'password': b'«x»'}`, `DB_PW=«x» creds=«a:b»`, `['mysql', '--password', '«x»', 'shop']`,
 	`mysql -uroot -p«secret» shop`, `exec [mysqldump -h db -p«hunter2» shop]: exit status 2`, `docker login -u bob -p «letmein» h`, `mysql -p'«a b»' shop`,
 	`stripe_key=«§» n=1`, `{"openaiKey":"«§»"}`, `X-Functions-Key: «§»`, `maps.key=«x7Kq2/§+Zp9=»`,
+	`Println password= «hunter2»`, `Server=db;Password=«correct horse»;Database=shop`, `{Password:«:abc» N:1}`, `{Password:«//abc» N:1}`,
+	`map[pin:«1234» user:bob]`, `user:7:password:«x»`, `{"password": «hunter2»}`, `{"n": 1, "token": «abc», "m": 2}`,
+	"Content-Disposition: form-data; name=\"password\"\r\n\r\n«a b»\r\n--x", `"name=\"token\"\r\n\r\n«x»\r\n--x"`,
+
+	// A name and a value in fields of their own
+	`{Name:DB_PASSWORD Value:«x» From:nil}`, `v1.EnvVar{Name:"DB_PASSWORD", Value:"«x»"}`, `name:"token" value:"«x»"`,
+	`<add key="ApiKey" value="«x»"/>`, "- name: DB_PASSWORD\n  value: «x»",
+
+	// Commands
+	`["pg" "--password" "«x»" "db"]`, `["curl" "-u" "«bob:x»" "h"]`, `[]string{"curl", "-u", "«bob:x»"}`, `curl -su «bob:x» h`, `curl -u «§»: h`,
+	`sshpass -p «hunter2» ssh h`, `["sshpass" "-p" "«hunter2»" "ssh"]`, `["mysql" "-p«hunter2»" "shop"]`,
 
 	// Escaped
 	`{&quot;password&quot;:&quot;«a b»&quot;,&quot;n&quot;:1}`, `{&#34;token&#34;: &#34;«x»&#34;}`, `%7B%22password%22%3A%22«a%20b»%22%7D`,
@@ -36,8 +47,13 @@ var secrets = []string{
 	`Cookie: «a=b; c=d»`, `Set-Cookie: «sid=x; HttpOnly»`, `X-Api-Key: «abc»`, `curl -H "X-Auth-Token: «abc»" h`,
 	`password: «letmein»`, `user: bob, password: «letmein», n: 1`, "db:\n  secret: «letmein»\n  host: h", `password:  "«a b»" c`,
 	`client_secret: «abc»`, `accessToken: «abc»`, `wrong password: «hunter2» for bob`,
+	`Authorization: «Digest username="bob", uri="/a", response="abc"»`, `"authorization: «OAuth oauth_token=\"abc\"»" kept`,
+	`Stripe-Signature: «t=1,v1=§» kept`, "db:\n  password: «correct horse»\n  host: h",
 
 	// Sentences
+	`the password is «hunter2»`, `login with password «Xk29!fjq», refused`, `invalid password "«letmein»" for bob`,
+	`token («§») is expired`, `the token is «§»`, `invalid api_key «§»`, `invalid authorization header: «§»`, `signature mismatch: got «§»`,
+	`Key (api_token)=(«§») already exists`, `token_b64=«§»`, `private_key_pem=«§»`, `tokens=[«§» «§»] n=1`,
 	`invalid token: «§»`, `token: «§» has expired`, `token:  «s3cr3t»`, `bad token «§» from bob`, `invalid API key «§»`,
 	`Invalid API Key: «§»`, `Incorrect API key provided: «§». Try again`, `secret key = «§»`, `invalid secret «§»`,
 	`token: «4bf92f35-77b3-4da6-a3ce-929d0e0e4736» is unknown`, `sent BEARER «a.s3cr3t» kept`, `Bearer «§», refused`, `bearer «abcdefgh»`,
@@ -52,8 +68,10 @@ var secrets = []string{
 	`open root:«pw»@tcp(db:3306)/shop`, `root:«p@s/s»@unix(/tmp/s)/shop`, `root:«pw»@/shop`, `root:«pw»@db:3306/shop`, `root:«pw»@(db)/shop`,
 	`Post "https://hooks.example.com/services/T024/B01/«§»": EOF`, `POST /hooks/«§» 404`, `https://api.example.com/«bot12345:§»/send`,
 	`"GET /reset/«§»/a.png HTTP/1.1" 404`, `hooks.example.com/services/«§» refused`,
+	`app:«hunter2»@db failed`, `app:«pw»@10.0.0.5/shop`, `app:«pw»@[::1]:3306/shop`, `app:«§»@db.example.com`, `Get "h:8080?appid=«abc»": EOF`,
 
 	// Input that a parser quotes
+	"cannot unmarshal !!str `«abc»` into int", `converting driver.Value type []uint8 ("«x»") to a int`, `invalid value "«x»" for flag -port`,
 	`pq: invalid input syntax for type uuid: "«abc»"`,
 	`strconv.Atoi: parsing "«12x4»": invalid syntax`, `parsing time "«x»" as "2006": cannot parse "«x»" as "2006"`,
 	`malformed MIME header: missing colon: "«X-Key abc»"`, `malformed MIME header line: «X Key: abc»`, `malformed HTTP response "«abc»"`,
@@ -97,6 +115,11 @@ var ordinary = []string{
 	`run -user bob -port=8080 -page-size 5`, `mysql -p`,
 	`create session: 10.0.0.5:9042`, `missing secret: STRIPE_API_KEY_V2`, `unsupported auth: SCRAM-SHA-256`, `read password: interrupted`, `sig=SIGTERM`,
 	`{"errors":{"password":["is too short"],"token":"must be set"}}`, `    token = request.headers["X-Id"]`, `    password = self.config.password`,
+	`session=42 pass=12`, `{Session:42 User:7}`, `get access_token: 401`, `reset password: throttled`, `get api_key: ThrottlingException`,
+	`load secret: prod/db-v2`, `create session: db-1.internal:9042`, `auth:user not found`, `no bearer supplied`, `invalid Bearer signature: bad`,
+	`the password is incorrect`, `password is 7 characters long`, `msg="bad password " user="bob"`, `password= is empty`, `invalid token value: expired`,
+	`{Name:PORT Value:80}`, `auth failed 4bf92f3577b34da6a3ce929d0e0e4736`, `token_id=4bf92f3577b34da6a3ce929d0e0e4736`, `{Email:bob1990@example.com}`,
+	`["run" "--token" "--verbose"]`, `flag "--token" is required`, `Devise::Password::Reset`, `{"session":42}`, "errors:\n  password: too short",
 	`rpc error: code = Unauthenticated desc = invalid token`, `/hipstershop.ProductCatalogService/GetProduct`,
 }
 

@@ -17,7 +17,7 @@ var keyPrefixes = [...]string{
 
 var (
 	credentialBytes = setOf(letterList + digitList + "_-.~+/=%:|")
-	separators      = setOf(" :=")
+	separators      = setOf(quoteList + ` \:=()[]_`)
 	encodedBytes    = setOf(letterList + digitList + "_-.+/")
 	prefixStarts    = func() *set {
 		var s set
@@ -44,30 +44,66 @@ func (t *text) hideTokens() {
 			next = t.privateKey(end)
 		case strings.EqualFold(word, "bearer"), word == "Basic":
 			next = t.credentials(word, end)
-		case strings.EqualFold(word, "password"), strings.EqualFold(word, "by") && hasSuffixFold(s[:i], "identified "):
-			if start := over(s, end, blanks); start > end && at(s, start) == '\'' { // SQL
-				next = t.hide(start+1, closeQuote(s, start+1))
-			}
-		}
-		if b := at(s, end); (b == ' ' || b == ':') && endsInKeyName(s[:end], i) {
-			start := end
-			if strings.HasPrefix(s[end:], " provided") {
-				start += len(" provided")
-			}
-			if start = over(s, start, separators); blanks[s[start-1]] {
-				next = max(next, t.randomWord(start))
-			}
+		case strings.EqualFold(word, "password"), strings.EqualFold(word, "passphrase"), strings.EqualFold(word, "by") && hasSuffixFold(s[:i], "identified "):
+			next = t.statedPassword(end)
 		}
 		i = max(end, next)
 	}
 }
 
-// endsInKeyName reports whether s, whose last word starts at i, ends in words such as "token" and "API key".
-func endsInKeyName(s string, i int) bool {
-	if strings.EqualFold(s[i:], "key") && at(s, i-1) == ' ' {
-		return keyOwners.has(s[backOver(s, i-1, letters) : i-1])
+// statedPassword hides what follows "password" or "password is" at i, in SQL or a sentence, if it is quoted or is no word.
+func (t *text) statedPassword(i int) int {
+	s := t.s
+	start := over(s, i, blanks)
+	if start == i {
+		return 0
 	}
-	return hasSuffixFold(s, "token") || strings.EqualFold(s[i:], "secret")
+	if end := over(s, start, letters); at(s, end) == ' ' && linkWords.has(s[start:end]) {
+		start = end + 1
+	}
+	if inside, ok := openQuote(s, start); ok && (s[inside-1] != '"' || !gaps[at(s, inside)]) { // or else it ends the string around the sentence
+		return t.hide(inside, closeQuote(s, inside))
+	}
+	if word := glance(s, start); looksSecret(word, true) && !isName(word) && !startsWithPair(word) && !isNextKey(s[start:]) && alphanumeric[word[0]] {
+		return t.hide(start, trimmed(s, start, until(s, start, wordEnds)))
+	}
+	return 0
+}
+
+// hideRandomValues hides each long random word that follows the name of a secret, whatever punctuation is between them.
+func (t *text) hideRandomValues() {
+	s := t.s
+	last := -1 // the end of the last one, as a list may have more
+	for i := until(s, 0, encodedBytes); i < len(s); i = until(s, i, encodedBytes) {
+		end := over(s, i, encodedBytes)
+		if end-i >= shortestSegment && (backOver(s, i, gaps) == last && at(s, end) != '=' || endsInKeyName(s[:i])) && startsWithRandom(s[i:]) {
+			end = over(s, i, credentialBytes)
+			last = t.hide(i, trimmed(s, i, end))
+		}
+		i = end
+	}
+}
+
+// endsInKeyName reports whether s ends in the name of a secret and any link words, as "API key provided: " and "token_b64=" do.
+func endsInKeyName(s string) bool {
+	const mostWords = 3
+	for range mostWords {
+		end := backOver(s, len(s), separators)
+		start := backOver(s, end, alphanumeric)
+		word, key := s[start:end], s[backOver(s, end, keyBytes):end]
+		switch {
+		case word == "" || at(s, end-len(key)-1) == '/':
+			return false
+		case kindOf(strings.TrimSuffix(key, "s")) != ordinaryKey || kindOf(key) != ordinaryKey || mayNameKey(key):
+			return true
+		case strings.EqualFold(key, "key"):
+			return at(s, start-1) == ' ' && keyOwners.has(s[backOver(s, start-1, letters):start-1])
+		case !linkWords.has(word):
+			return false
+		}
+		s = s[:start]
+	}
+	return false
 }
 
 // knownKey hides the key at start, if it has one of keyPrefixes.
@@ -118,26 +154,14 @@ func (t *text) credentials(scheme string, i int) int {
 	}
 	word := glance(s, start)
 	word = word[:over(word, 0, credentialBytes)]
-	if start == i || startsWithLogfmtPair(word) || proseWords.has(strings.TrimSuffix(word, "=")) {
+	if start == i || startsWithLogfmtPair(word) || isProse(strings.TrimSuffix(word, "=")) {
 		return 0
 	}
 	secret := len(word) >= shortest && randomBytes(word)*2 >= len(word)
 	if scheme != "Basic" {
-		secret = secret || looksSecret(word, true) || len(word) >= shortest && at(s, start+len(word)) != ' '
+		secret = secret || looksSecret(word, true) || len(word) >= shortest && at(s, start+len(word)) != ' ' && !isNextKey(s[start:])
 	}
 	if !secret {
-		return 0
-	}
-	return t.hide(start, trimmed(s, start, over(s, start, credentialBytes)))
-}
-
-// randomWord hides the word at start, which follows what may be the name of a key, if it is long and random.
-func (t *text) randomWord(start int) int {
-	s := t.s
-	if inside, ok := openQuote(s, start); ok {
-		start = inside
-	}
-	if !startsWithRandom(s[start:]) {
 		return 0
 	}
 	return t.hide(start, trimmed(s, start, over(s, start, credentialBytes)))
@@ -155,6 +179,7 @@ var beforeInput = [...]string{
 	"Atoi: parsing ", "Int: parsing ", "Uint: parsing ", "Float: parsing ", "Bool: parsing ", "Complex: parsing ",
 	"parsing time ", "cannot parse ", "extra text: ", "invalid duration ", "in duration ", "ParseAddr(", "ParsePrefix(",
 	"invalid port ", "invalid URL escape ", "invalid header field value ", "missing colon: ", "binary metadata ",
+	"invalid value ", "unknown unit ", "converting ", "type string (", "type []uint8 (", "unmarshal !!str ",
 	"malformed HTTP response ", "malformed HTTP request ", "malformed HTTP status code ", "malformed HTTP version ",
 }
 
@@ -172,7 +197,7 @@ func (t *text) hideQuotedInput() {
 	s := t.s
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
-		case '"':
+		case '"', '\'', '`':
 			if introducesInput(s[:backOver(s, i, backslash)]) {
 				i = t.hide(i+1, closeQuote(s, i+1))
 			}

@@ -95,7 +95,8 @@ func IsSecret(key, value string) bool {
 }
 
 func isHarmless(kind keyKind, value string) bool {
-	return blankValues.has(value) || kind == topicKey && proseWords.has(value) || isComplaint(value)
+	const shortestPIN = 4
+	return blankValues.has(value) || kind == topicKey && (proseWords.has(value) || isNumber(value) && len(value) < shortestPIN) || isComplaint(value)
 }
 
 // isComplaint reports whether value is what a validator says of a field, as in {"password":["is too short"]}.
@@ -140,13 +141,19 @@ var (
 		redacted [redacted] <redacted> [masked] [filtered] *** **** ***** ****** ******** xxxxx`)
 
 	// proseWords follow a secret word in a sentence about it.
-	proseWords = vocabularyOf(`and are as at but by can cannot for from has if in is must not of on or should the to was with
+	proseWords = vocabularyOf(`and are as at but by can cannot for from has if in is must not of on or should the to too was with
 		absent bad blank canceled cancelled closed denied disabled empty enabled eof error expired failed failure forbidden
 		incorrect invalid malformed mismatch missing ok present refused rejected required revoked success timeout
 		unauthenticated unauthorized unavailable unknown unset unsupported valid wrong
 		aborted interrupt interrupted killed locked sealed terminated sigabrt sighup sigint sigkill sigsegv sigterm
 		argument auth authentication authorization basic bearer challenge credential credentials flag format header
 		option prefix provided realm scheme token tokens validation value`)
+
+	// linkWords may stand between the name of a secret and its value.
+	linkWords = vocabularyOf(`is was provided header value mismatch got b64 base64 hex pem raw`)
+
+	// numberKeys have numbers for secrets, so that "pin:1234" is no host and port.
+	numberKeys = vocabularyOf(`pin otp`)
 
 	// keyOwners come before "key" in a sentence about a secret one.
 	keyOwners = vocabularyOf(`access api encryption license private secret signing`)
