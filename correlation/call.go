@@ -51,11 +51,11 @@ type CallInfo struct {
 
 // A Call is a call that has begun, inbound or outbound. The zero Call does nothing.
 type Call struct {
-	state  *state
-	record *record // nil if there is none to write
-	source Source  // "" unless the call is inbound
-	inner  bool    // an outer middleware ends the hop
-	sentID bool
+	state   *state
+	record  *record // nil if there is none to write
+	inbound bool
+	inner   bool // an outer middleware ends the hop
+	sentID  bool
 }
 
 // BeginCall returns the context in which to serve a request, whose headers are
@@ -91,14 +91,14 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 	}
 	if info.Provisional {
 		if kin == sameRequest {
-			return ctx, Call{source: SourceOuter}
+			return ctx, Call{}
 		}
 		h.role, in.debug = message, false
 	}
 	if info.ID != "" && (kin == stranger || !from.hop.untrusted) {
 		in.prefer(info.ID, SourceRequest)
 	}
-	call := Call{state: s, sentID: in.id != "" || kin == sameRequest && from.hop.brought != 0}
+	call := Call{state: s, inbound: true, sentID: in.id != "" || kin == sameRequest && from.hop.brought != 0}
 
 	span := s.local.span // even an untrusted caller's is marked with the ID
 	if info.Untrusted {
@@ -138,7 +138,7 @@ func (p *Propagator) BeginCall(ctx context.Context, c Carrier, info CallInfo) (c
 		p.settleID(s, &in)
 	}
 
-	if call.source = in.source; !call.inner {
+	if !call.inner {
 		s.hop = h
 	}
 	p.complete(s, &in)
@@ -255,10 +255,6 @@ func (s *state) addBaggage(in *inbound) {
 // ID returns the call's correlation ID.
 func (c Call) ID() string { return cmp.Or(c.state, &noState).id }
 
-// Source returns where the call's ID came from. It is [SourceOuter] if an outer
-// middleware has begun the same request.
-func (c Call) Source() Source { return c.source }
-
 // Inner reports whether an outer middleware has begun the same request, and ends
 // it. Then [Call.End] only leaves notes for that one, and may be called many times.
 func (c Call) Inner() bool { return c.inner }
@@ -271,7 +267,7 @@ func (c Call) CallerSentID() bool { return c.sentID }
 // Its record then has stream=true, and it is never slow. Requests that are served
 // in its context no longer inherit its ID.
 func (c Call) MarkStream() {
-	if c.source != "" && c.state != nil {
+	if c.inbound {
 		c.state.hop.mark(streaming)
 	}
 	if c.record != nil {
@@ -290,7 +286,7 @@ func (c Call) MarkStream() {
 //
 //	defer func() { call.End(correlation.Outcome{Err: err, Panic: recover()}) }()
 func (c Call) End(o Outcome) {
-	if c.source != "" && c.state != nil && !c.inner {
+	if c.inbound && !c.inner {
 		c.state.hop.mark(ended)
 	}
 	if c.record != nil {
