@@ -9,10 +9,8 @@ import (
 	"github.com/corrid/corrid/internal/logattr"
 )
 
-const (
-	maxHeldInProcess = 32 << 20
-	heldOverhead     = 256 // about what a held record takes besides its values
-)
+// heldOverhead is about what a held record takes besides its values.
+const heldOverhead = 256
 
 // WithDebugOnFailure holds the DEBUG records of each request, message and [Run],
 // and writes them only if that hop goes wrong. It goes wrong when its hop record
@@ -45,11 +43,8 @@ type Backlog struct {
 	flushing      sync.Mutex  // keeps later records behind the held ones
 
 	mu      sync.Mutex // never held while a logger runs
-	records []sizedRecord
-	size    int
+	queue   *queue     // nil while it has no records
 	dropped int
-
-	older, newer *Backlog // its place in backlogs, exactly if it has records; under that lock
 }
 
 // A HeldRecord is a log record with copies of its values, since it may be written
@@ -62,11 +57,6 @@ type HeldRecord interface {
 	Discard()
 }
 
-type sizedRecord struct {
-	HeldRecord
-	size int
-}
-
 // heldCall is the record of an outbound call, below the logger's level.
 type heldCall struct {
 	ctx     context.Context
@@ -76,13 +66,6 @@ type heldCall struct {
 
 func (h *heldCall) Write() { _ = h.handler.Handle(h.ctx, h.entry) }
 func (*heldCall) Discard() {}
-
-// backlogs bounds what the process holds. Its lock comes after a Backlog's.
-var backlogs struct {
-	size           atomic.Int64 // includes records that wait for a slow logger
-	mu             sync.Mutex
-	oldest, newest *Backlog // of those that have records, by when they began to hold them
-}
 
 // BacklogOf returns the backlog of the hop that ctx is in, or nil. A context
 // from [Detach] or [InLogger] has none.
@@ -121,7 +104,7 @@ func (b *Backlog) Hold(size int, record HeldRecord) {
 		record.Discard()
 		b.dropped++
 	default:
-		b.add(sizedRecord{record, size})
+		b.add(record, size)
 	}
 	b.mu.Unlock()
 
@@ -145,16 +128,13 @@ func (b *Backlog) Flush() {
 	if !b.ended.Load() {
 		b.failed.Store(true)
 	}
-	records, size := b.take()
+	q := b.take()
 	b.mu.Unlock()
 
-	defer backlogs.size.Add(-int64(size))
-	for _, r := range records {
-		func() {
-			defer func() { _ = recover() }() // one bad record must cost neither the others nor the request
-			r.Write()
-		}()
-	}
+	q.empty(func(r HeldRecord) {
+		defer func() { _ = recover() }() // one bad record must cost neither the others nor the request
+		r.Write()
+	})
 }
 
 // end drops what b holds.
@@ -165,11 +145,7 @@ func (b *Backlog) end() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.ended.Store(true)
-	records, size := b.take()
-	backlogs.size.Add(-int64(size))
-	for _, r := range records {
-		r.Discard()
-	}
+	b.take().empty(HeldRecord.Discard)
 }
 
 // lost returns how many records were dropped from a hop that has gone wrong.
@@ -178,76 +154,4 @@ func (b *Backlog) lost() int {
 		return 0
 	}
 	return b.dropped // it no longer changes
-}
-
-// shrinkBacklogs drops the oldest records until the process is within its bound.
-func shrinkBacklogs() {
-	for backlogs.size.Load() > maxHeldInProcess {
-		backlogs.mu.Lock()
-		b := backlogs.oldest
-		backlogs.mu.Unlock()
-		if b == nil {
-			return
-		}
-		b.mu.Lock()
-		b.dropOldest()
-		b.mu.Unlock()
-	}
-}
-
-// The methods below need b.mu.
-
-func (b *Backlog) add(r sizedRecord) {
-	for b.size+r.size > logattr.MaxHeld {
-		b.dropOldest()
-	}
-	if b.records == nil {
-		b.records = make([]sizedRecord, 0, 8)
-		backlogs.mu.Lock()
-		b.older, b.newer = backlogs.newest, nil
-		*b.linkFromOlder(), backlogs.newest = b, b
-		backlogs.mu.Unlock()
-	}
-	b.records, b.size = append(b.records, r), b.size+r.size
-	backlogs.size.Add(int64(r.size))
-}
-
-func (b *Backlog) dropOldest() {
-	if len(b.records) == 0 {
-		return
-	}
-	size := b.records[0].size
-	b.records[0].Discard()
-	b.records[0] = sizedRecord{}
-	b.records, b.size, b.dropped = b.records[1:], b.size-size, b.dropped+1
-	if backlogs.size.Add(-int64(size)); len(b.records) == 0 {
-		b.take()
-	}
-}
-
-// take empties b. The records still count in backlogs.size.
-func (b *Backlog) take() (records []sizedRecord, size int) {
-	if b.records != nil {
-		backlogs.mu.Lock()
-		*b.linkFromOlder(), *b.linkFromNewer() = b.newer, b.older
-		b.older, b.newer = nil, nil
-		backlogs.mu.Unlock()
-	}
-	records, size = b.records, b.size
-	b.records, b.size = nil, 0
-	return records, size
-}
-
-func (b *Backlog) linkFromOlder() **Backlog {
-	if b.older == nil {
-		return &backlogs.oldest
-	}
-	return &b.older.newer
-}
-
-func (b *Backlog) linkFromNewer() **Backlog {
-	if b.newer == nil {
-		return &backlogs.newest
-	}
-	return &b.newer.older
 }

@@ -60,10 +60,9 @@ func (h *handler) WithAttrs(attrs []slog.Attr) slog.Handler {
 		clone.top, clone.attrs = clone.full, slices.Concat(h.attrs, flat)
 		return &clone
 	}
-	new(logattr.Copier).Attrs(flat) // they are encoded again for each record
 	clone.groups = slices.Clone(h.groups)
 	last := &clone.groups[len(h.groups)-1]
-	last.attrs = slices.Concat(last.attrs, flat)
+	last.attrs = new(logattr.Copier).AppendAll(slices.Clip(last.attrs), flat) // they are encoded again for each record
 	return &clone
 }
 

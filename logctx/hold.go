@@ -39,18 +39,16 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next s
 	c.Begin(h.weight)
 	d.ctx, d.handler, d.time, d.level, d.message, d.pc = ctx, next, r.Time, r.Level, c.Text(r.Message), r.PC
 	r.Attrs(func(a slog.Attr) bool {
-		d.attrs = logattr.AppendFlat(d.attrs, a)
+		d.attrs = c.Append(d.attrs, a)
 		return true
 	})
-	c.Attrs(d.attrs)
-	for i := range ours {
-		if a := &ours[i]; a.Value.Kind() == slog.KindString { // a context's texts are its own already
-			c.Size += len(a.Value.String())
+	for _, a := range ours {
+		if a.Value.Kind() == slog.KindString { // a context's texts are its own already
+			d.attrs, c.Size = append(d.attrs, a), c.Size+len(a.Value.String())
 		} else {
-			c.Attrs(ours[i : i+1])
+			d.attrs = c.Append(d.attrs, a)
 		}
 	}
-	d.attrs = append(d.attrs, ours...)
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// WithAttrs has the handler encode them now, and it owns the slice.
 		c.Size += h.weight + handlerSize + encodedSize(next, d.attrs)

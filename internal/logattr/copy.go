@@ -39,22 +39,31 @@ type Copier struct {
 // Begin makes c ready for another record, which takes size bytes besides its values.
 func (c *Copier) Begin(size int) { c.Size, c.Shared = size+textBlock, false }
 
-// Attrs replaces the values of attrs, which must be flattened, with copies.
-func (c *Copier) Attrs(attrs []slog.Attr) {
-	for i := range attrs {
-		a := &attrs[i]
-		c.Size += len(a.Key) + AttrSize
-		switch a.Value.Kind() {
-		case slog.KindString:
-			a.Value = slog.StringValue(c.Text(a.Value.String()))
-		case slog.KindGroup:
-			members := Members(a.Value)
-			c.Attrs(members)
-			a.Value = slog.GroupValue(members...)
-		case slog.KindAny:
-			a.Value = slog.AnyValue(c.Any(a.Value.Any()))
+// Append appends a copy of a, flattened as by [AppendFlat].
+func (c *Copier) Append(attrs []slog.Attr, a slog.Attr) []slog.Attr {
+	switch a.Value.Kind() {
+	case slog.KindString:
+		a.Value = slog.StringValue(c.Text(a.Value.String()))
+	case slog.KindAny:
+		a.Value = slog.AnyValue(c.Any(a.Value.Any()))
+	case slog.KindLogValuer:
+		return c.Append(attrs, slog.Attr{Key: a.Key, Value: a.Value.Resolve()})
+	case slog.KindGroup:
+		if a.Key == "" || len(a.Value.Group()) == 0 {
+			return c.AppendAll(attrs, a.Value.Group())
 		}
+		a.Value = slog.GroupValue(c.AppendAll(nil, a.Value.Group())...)
 	}
+	c.Size += len(a.Key) + AttrSize
+	return append(attrs, a)
+}
+
+// AppendAll calls [Copier.Append] for each of more.
+func (c *Copier) AppendAll(attrs, more []slog.Attr) []slog.Attr {
+	for _, a := range more {
+		attrs = c.Append(attrs, a)
+	}
+	return attrs
 }
 
 // Weight returns about how many bytes a logger keeps for attrs, when it has both

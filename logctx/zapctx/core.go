@@ -22,10 +22,11 @@ type core struct {
 	root         zapcore.Core
 	ours         []slog.Attr // less those that the caller has replaced
 	added        []zapcore.Field
-	nested       bool // added opens a namespace
 	format       correlation.LogFormat
-	debug        bool // see correlation.DebugEnabled
 	backlog      *correlation.Backlog
+	weight       int  // see weigh
+	nested       bool // added opens a namespace
+	debug        bool // see correlation.DebugEnabled
 }
 
 // wrap returns a new core over next, or a copy of next if it is one of ours.
@@ -58,7 +59,8 @@ func bind(ctx context.Context, backlog *correlation.Backlog, next zapcore.Core) 
 	}
 	c := wrap(next)
 	fresh := len(c.ours) == 0 && !c.nested
-	if c.ours = c.format.AppendAttrs(ctx, make([]slog.Attr, 0, 3)); len(c.ours) == 0 {
+	var room [8]slog.Attr
+	if c.ours = slices.Clone(c.format.AppendAttrs(ctx, room[:0])); len(c.ours) == 0 {
 		return next
 	}
 	c.debug, c.backlog = correlation.DebugEnabled(ctx), backlog
@@ -70,6 +72,7 @@ func bind(ctx context.Context, backlog *correlation.Backlog, next zapcore.Core) 
 	default:
 		c.Core = c.Core.With(toFields(ours)) // without encoding added a second time
 	}
+	c.weigh()
 	return c
 }
 
@@ -81,22 +84,25 @@ var contextTypes = []zapcore.FieldType{zapcore.StringerType, zapcore.ReflectType
 func (c *core) settle(fields []zapcore.Field, nested bool) (ours []slog.Attr, kept []zapcore.Field) {
 	ours = c.ours
 	for i := 0; i < len(fields); i++ {
-		f := fields[i]
-		if ctx, ok := f.Interface.(context.Context); ok && slices.Contains(contextTypes, f.Type) && correlation.FromContext(ctx) != "" {
+		key, kind := fields[i].Key, fields[i].Type
+		if ctx, ok := fields[i].Interface.(context.Context); ok && slices.Contains(contextTypes, kind) && correlation.FromContext(ctx) != "" {
 			fields = slices.Clone(fields)
 			fields[i].Interface = correlation.InLogger(ctx)
 		}
-		switch displaced, opens := logattr.Displaces(ours, f.Key, nested, c.format.IDKey), f.Type == zapcore.NamespaceType; {
-		case displaced && opens:
+		switch {
+		case !logattr.HasKey(ours, key):
+		case !logattr.Displaces(ours, key, nested, c.format.IDKey):
+			if !nested && kind != zapcore.SkipType {
+				ours = slices.DeleteFunc(slices.Clone(ours), func(a slog.Attr) bool { return a.Key == key })
+			}
+		case kind == zapcore.NamespaceType:
 			fields = slices.Clone(fields)
 			fields[i].Key += "_"
-		case displaced:
+		default:
 			fields = slices.Concat(fields[:i], fields[i+1:])
 			i--
-		case !nested && f.Type != zapcore.SkipType && logattr.HasKey(ours, f.Key):
-			ours = slices.DeleteFunc(slices.Clone(ours), func(a slog.Attr) bool { return a.Key == f.Key })
 		}
-		nested = nested || f.Type == zapcore.NamespaceType
+		nested = nested || kind == zapcore.NamespaceType
 	}
 	return ours, fields
 }
@@ -121,6 +127,7 @@ func (c *core) With(fields []zapcore.Field) zapcore.Core {
 	clone := *c
 	clone.Core, clone.ours, clone.added = c.having(ours).With(kept), ours, slices.Concat(c.added, fields)
 	clone.nested = c.nested || slices.ContainsFunc(fields, func(f zapcore.Field) bool { return f.Type == zapcore.NamespaceType })
+	clone.weigh()
 	return &clone
 }
 

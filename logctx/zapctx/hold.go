@@ -23,26 +23,29 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	}
 
 	const entrySize = 128
-	d, weight := spare.Get().(*held), h.weight()
+	d := spare.Get().(*held)
 	c := &d.copier
-	c.Begin(entrySize + len(entry.Stack) + weight)
+	c.Begin(entrySize + len(entry.Stack) + h.weight)
+	entry.Message = c.Text(entry.Message)
 	d.core, d.entry, d.fields = next, entry, append(d.fields, fields...)
-	d.entry.Message = c.Text(entry.Message)
 	c.Size += cap(d.fields) * int(reflect.TypeFor[zapcore.Field]().Size())
 	for i := range d.fields {
-		f := &d.fields[i]
-		switch f.String = c.Text(f.String); f.Type {
+		switch f := &d.fields[i]; f.Type {
+		case zapcore.StringType:
+			f.String = c.Text(f.String)
 		case zapcore.ObjectMarshalerType, zapcore.InlineMarshalerType, zapcore.ArrayMarshalerType:
 			c.Shared = true // it chooses what is read
 		case zapcore.TimeType: // it points only to a zone
 		default:
-			f.Interface = c.Any(f.Interface)
+			if f.Interface != nil {
+				f.Interface = c.Any(f.Interface)
+			}
 		}
 	}
 	if c.Shared && c.Size <= logattr.MaxHeld {
 		// With has the core encode them now.
 		if encoded, err := zapcore.NewJSONEncoder(zapcore.EncoderConfig{}).EncodeEntry(entry, d.fields); err == nil {
-			c.Size += weight + encoded.Len()
+			c.Size += h.weight + encoded.Len()
 			encoded.Free()
 		}
 		d.core, d.fields = next.With(d.fields), nil
@@ -51,15 +54,17 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 	return nil
 }
 
-// weight returns about how many bytes a held entry keeps alive through c, which
+// weigh works out about how many bytes a held entry keeps alive through c, which
 // may have been made for that entry alone.
-func (c *core) weight() int {
-	const encoderSize = 1200
-	size := encoderSize + logattr.Weight(c.ours...)
-	for _, f := range c.added {
-		size += logattr.Weight(slog.String(f.Key, f.String), slog.Any("", f.Interface))
+func (c *core) weigh() {
+	if c.backlog == nil {
+		return
 	}
-	return size
+	const encoderSize = 1200
+	c.weight = encoderSize + logattr.Weight(c.ours...)
+	for _, f := range c.added {
+		c.weight += logattr.Weight(slog.String(f.Key, f.String), slog.Any("", f.Interface))
+	}
 }
 
 // held is an entry that waits for its core. Most are never written, so they are used again.
@@ -77,7 +82,7 @@ func (d *held) Write() { _ = force(d.core, d.entry, d.fields) }
 func (d *held) Discard() {
 	if cap(d.fields) <= 16 { // a large one would take the room of many
 		clear(d.fields)
-		d.core, d.entry, d.fields = nil, zapcore.Entry{}, d.fields[:0]
+		d.core, d.entry.Message, d.entry.Stack, d.fields = nil, "", "", d.fields[:0]
 		spare.Put(d)
 	}
 }

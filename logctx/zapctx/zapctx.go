@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -76,20 +77,25 @@ func (h hopLog) Enabled(ctx context.Context, level slog.Level) bool {
 
 func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
 	logger := cmp.Or(h.base, zap.L())
-	c, fields := unsampled(logger.Core()), make([]zap.Field, 0, r.NumAttrs())
-	if isStock(c) && c.Enabled(levelOf(r.Level)) {
-		r.Attrs(func(a slog.Attr) bool {
-			fields = append(fields, toField(a))
-			return true
-		})
-	} else { // a core of ours may have other keys, and writes below the level
-		c, fields = bind(ctx, nil, c), toFields(logopt.Strip(ctx, &r))
-	}
 	// The logger is left out, since the caller and stack that it adds would be corrid's.
-	entry := zapcore.Entry{Level: levelOf(r.Level), Time: r.Time, LoggerName: logger.Name(), Message: r.Message}
-	c.Check(entry, nil).Write(fields...)
+	c, entry := unsampled(logger.Core()), zapcore.Entry{Level: levelOf(r.Level), Time: r.Time, LoggerName: logger.Name(), Message: r.Message}
+	if !isStock(c) || !c.Enabled(entry.Level) { // a core of ours may have other keys, and writes below the level
+		bind(ctx, nil, c).Check(entry, nil).Write(toFields(logopt.Strip(ctx, &r))...)
+		return nil
+	}
+	fields := spareFields.Get().(*[]zap.Field)
+	defer spareFields.Put(fields)
+	*fields = (*fields)[:0]
+	r.Attrs(func(a slog.Attr) bool {
+		*fields = append(*fields, toField(a))
+		return true
+	})
+	_ = c.Write(entry, *fields)
 	return nil
 }
+
+// spareFields serves zap's own core, which keeps no fields once it has written them.
+var spareFields = sync.Pool{New: func() any { return new([]zap.Field) }}
 
 func levelOf(level slog.Level) zapcore.Level {
 	return logopt.Level(level, zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel)
@@ -109,6 +115,8 @@ func toField(a slog.Attr) zap.Field {
 		return zap.String(a.Key, a.Value.String())
 	case slog.KindInt64:
 		return zap.Int64(a.Key, a.Value.Int64())
+	case slog.KindFloat64:
+		return zap.Float64(a.Key, a.Value.Float64())
 	case slog.KindGroup:
 		return zap.Dict(a.Key, toFields(logattr.Members(a.Value))...)
 	default:
