@@ -17,17 +17,6 @@ import (
 	"github.com/corrid/corrid/internal/hoptest"
 )
 
-// restore undoes all that Setup does, now and when the test ends.
-func restore(t *testing.T) {
-	undo := func() {
-		slog.SetDefault(slog.New(slog.DiscardHandler))
-		correlation.SetDefault(nil)
-		http.DefaultClient.Transport = nil
-	}
-	undo()
-	t.Cleanup(undo)
-}
-
 func setUp(t *testing.T, opts ...correlation.Option) hoptest.Log {
 	t.Helper()
 	records := hoptest.New()
@@ -60,7 +49,7 @@ func call(t *testing.T, client *http.Client, url, id string) (body string, heade
 }
 
 func TestAdaptersThatWereMadeEarlierFollowSetup(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	url, client := echoServer(t), &http.Client{Transport: httpmw.Transport(nil)}
 	call(t, client, url, "before")
 
@@ -77,7 +66,7 @@ func TestAdaptersThatWereMadeEarlierFollowSetup(t *testing.T) {
 }
 
 func TestSetupWrapsNothingTwice(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	records, defaultTransport := setUp(t), http.DefaultTransport
 	wrapped := http.DefaultClient.Transport
 	for _, h := range []slog.Handler{nil, slog.Default().Handler()} {
@@ -95,7 +84,7 @@ func TestSetupWrapsNothingTwice(t *testing.T) {
 }
 
 func TestSetupWithNoHandlerKeepsWhatIsBound(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	records := hoptest.New()
 	slog.SetDefault(slog.New(slog.NewJSONHandler(records, nil)).With("service", "orders"))
 	if err := corrid.Setup(nil); err != nil {
@@ -109,7 +98,7 @@ func TestSetupWithNoHandlerKeepsWhatIsBound(t *testing.T) {
 }
 
 func TestAWrongOptionChangesNothing(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	logger, p := slog.Default(), correlation.Default()
 	err := corrid.Setup(slog.NewJSONHandler(io.Discard, nil), correlation.WithHeader("no spaces"))
 	if err == nil || !strings.Contains(err.Error(), "WithHeader") {
@@ -121,7 +110,7 @@ func TestAWrongOptionChangesNothing(t *testing.T) {
 }
 
 func TestSetupWhileRequestsRun(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	again := func() {
 		if err := corrid.Setup(slog.NewJSONHandler(io.Discard, nil)); err != nil {
 			t.Error(err)
@@ -150,7 +139,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 func TestTheDefaultTransportIsReadAtTheTimeOfTheCall(t *testing.T) {
-	restore(t)
+	hoptest.UndoSetup(t)
 	records, original, passed := setUp(t), http.DefaultTransport, 0
 	defer func() { http.DefaultTransport = original }()
 	url := echoServer(t)
