@@ -35,12 +35,7 @@ func Middleware(opts ...Option) echo.MiddlewareFunc {
 				c.SetRequest(&x.Request)
 				response.ResponseWriter = x.Writer()
 				x.Route(c.Path())
-				defer func() {
-					x.Route(c.Path()) // if we were added with Pre, before routing
-					if x.Handled(c.Request()); err != nil {
-						x.AwaitErrorHandler()
-					}
-				}()
+				defer func() { x.Returned(err, c.Path(), c.Request()) }()
 				if refusal != "" {
 					return echo.NewHTTPError(http.StatusBadRequest, refusal)
 				}

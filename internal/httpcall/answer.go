@@ -147,10 +147,13 @@ type errorHandler struct {
 // the error, and then nothing is written.
 const errorHandlerWait = 2 * time.Second
 
-// AwaitErrorHandler says that the framework will answer for the error that the
-// handlers return, through the exchange's writer.
-func (x *Exchange) AwaitErrorHandler() {
-	if x.answer != nil && x.status == 0 && !x.hijacked && !x.call.Inner() {
+// Returned is for a framework whose error handler runs after all middleware, and
+// answers for err through the exchange's writer. It also gives the route, which a
+// middleware that runs before routing has only now, and the last request.
+func (x *Exchange) Returned(err error, pattern string, last *http.Request) {
+	x.Route(pattern)
+	x.Handled(last)
+	if err != nil && x.answer != nil && x.status == 0 && !x.hijacked && !x.call.Inner() {
 		x.answer.errorHandler = new(errorHandler)
 	}
 }
