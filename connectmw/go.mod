@@ -4,7 +4,7 @@ go 1.24
 
 require (
 	connectrpc.com/connect v1.18.1
-	github.com/corrid/corrid v0.0.0-20261231144708-a0a3ca6d5cdd
+	github.com/corrid/corrid v0.0.0-20261231164457-d045bf4b3680
 	google.golang.org/protobuf v1.35.1
 )
 
