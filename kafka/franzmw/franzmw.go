@@ -27,7 +27,9 @@ func WithPropagator(p *correlation.Propagator) Option { return kafka.WithPropaga
 // client's own goroutine, so the logger must not wait for the same client.
 //
 // A fetched record gets a Context with its own ID. If it has none it gets a new
-// one, which is added to its Headers, so that [kafka.Extract] finds the same.
+// one, which is added to its Headers, so that [kafka.Extract] finds the same. If the
+// record has an identity that the propagator does not read, such as b3, the new ID goes
+// in Correlation-Minted-Id. A relay drops that header, and the record keeps its identity.
 //
 // A record keeps both its Context and its Headers after Produce, so clear them
 // before using it again for another request.
@@ -94,7 +96,7 @@ func (*hook) OnFetchRecordUnbuffered(r *kgo.Record, polled bool) {
 	}
 	if name, ok := r.Context.Value(missingHeader{}).(string); ok {
 		c := &carrier{List: r.Headers}
-		c.Set(name, correlation.FromContext(r.Context))
+		c.Remember(name, correlation.FromContext(r.Context))
 		r.Headers = c.List
 	}
 }

@@ -1,6 +1,7 @@
 package franzmw_test
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"testing"
@@ -130,6 +131,36 @@ func TestARelayedBatchStaysStrangers(t *testing.T) {
 		log.Expect(t, "hop_kind", "producer", "correlation_id", want)
 		if got := correlation.FromContext(client.PollRecords(t.Context(), 1).Records()[0].Context); got != want {
 			t.Errorf("the consumer got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFetchedRecordIsSentOnWithItsIdentity(t *testing.T) {
+	const traceID = "0af7651916cd43dd8448eb211c80319c"
+	relay, receiver := newClient(t, franzmw.Hook()), newClient(t, franzmw.Hook())
+	forwards := map[string]func(r *kgo.Record) (context.Context, *kgo.Record){
+		"the record":  func(r *kgo.Record) (context.Context, *kgo.Record) { return t.Context(), r },
+		"its headers": func(r *kgo.Record) (context.Context, *kgo.Record) { return r.Context, &kgo.Record{Headers: r.Headers} },
+		"in a batch": func(r *kgo.Record) (context.Context, *kgo.Record) {
+			return correlationtest.Context(t, "relay"), &kgo.Record{Headers: r.Headers}
+		},
+	}
+	for name, forward := range forwards {
+		for _, tc := range []struct{ key, value, identity string }{
+			{"b3", traceID + "-b7ad6b7169203331", traceID}, {"X-Request-Id", "r-1", "r-1"},
+			{"X-Request-Id", "not\nvalid", ""}, {"kafka_correlationId", "token-1", ""}, {"other", "x", ""},
+		} {
+			check(t, relay.ProduceSync(t.Context(), with(tc.key, tc.value)).FirstErr())
+			r := relay.PollRecords(t.Context(), 1).Records()[0]
+			minted := correlation.FromContext(r.Context)
+			if extracted := correlation.FromContext(kafka.Extract(t.Context(), r.Headers)); minted == tc.identity || extracted != minted {
+				t.Errorf("%v: the relay's hook got %q, and Extract got %q", tc, minted, extracted)
+			}
+			check(t, receiver.ProduceSync(forward(r)).FirstErr())
+			got := receiver.PollRecords(t.Context(), 1).Records()[0]
+			if id := correlation.FromContext(got.Context); id != cmp.Or(tc.identity, minted) || len(got.Headers) != 2 {
+				t.Errorf("%s, %v: the receiver got %q from %s", name, tc, id, got.Headers)
+			}
 		}
 	}
 }

@@ -61,13 +61,40 @@ func (c *Carrier[H]) Set(key, value string) {
 	c.List = append(c.List, H(header{key, []byte(value)}))
 }
 
-// Del implements [correlation.Carrier].
+// Del implements [correlation.Carrier]. A record that is changed is on its way out, so it also loses mintedHeader.
 func (c *Carrier[H]) Del(key string) {
 	if !c.copied {
 		const usuallyAdded = 2 // the ID, and a hop or trace
 		c.List, c.copied = append(make([]H, 0, len(c.List)+usuallyAdded), c.List...), true
 	}
-	c.List = slices.DeleteFunc(c.List, func(h H) bool { return headers.Same(header(h).Key, key) })
+	c.List = slices.DeleteFunc(c.List, func(h H) bool { return headers.Same(header(h).Key, key) || header(h).Key == mintedHeader })
+}
+
+// mintedHeader holds the ID that a consumer minted for a record whose identity it does
+// not read. In the ID header it would outrank that identity once the record is sent on.
+const mintedHeader = "Correlation-Minted-Id"
+
+// FallbackID returns what [Carrier.Remember] kept out of the ID header. See [correlation.Carrier].
+func (c *Carrier[H]) FallbackID() string {
+	for _, h := range c.List {
+		if h := header(h); h.Key == mintedHeader {
+			return string(h.Value)
+		}
+	}
+	return ""
+}
+
+// Remember adds a consumer's ID to a record that lacks the header idHeader, so that
+// the next Extract finds the same. A relay still sends the record as whose it was.
+func (c *Carrier[H]) Remember(idHeader, id string) {
+	if len(c.List) > 0 {
+		ctx, _ := correlation.WithID(context.Background(), id) // it comes from a context, so it is valid
+		relayed := &Carrier[H]{List: c.List}
+		if commonReader.InjectIfAbsent(ctx, relayed); !slices.Contains(relayed.Values(commonReader.IDHeader()), id) {
+			idHeader = mintedHeader
+		}
+	}
+	c.Set(idHeader, id)
 }
 
 // BeginPublish begins the hop record for a message whose headers are final. That
@@ -86,7 +113,7 @@ func BeginPublish(ctx context.Context, p *correlation.Propagator, topic string, 
 	return p.BeginPublish(ctx, topic)
 }
 
-// commonReader finds the identity of a message that a relay with no ID left as it was.
+// commonReader finds the identity of a message from a stack that the user's propagator was not told of.
 var commonReader, _ = correlation.New(correlation.WithCommonHeaders())
 
 // Outcome describes a publish that ended in err. A broker's refusal is an ERROR
