@@ -38,7 +38,7 @@ func (c *Censor) apply(r *record.Record) *record.Record {
 	shown.Source, shown.Fields = c.mask(r.Source, ids...), nil
 	for i := 0; i < len(r.Fields); i++ {
 		f := r.Fields[i]
-		if c.Mask && redact.IsSecretKey(f.Key) {
+		if c.Mask && redact.IsSecretKey(f.Key) || c.hides(f.Key) {
 			if words := strayWords(r.Raw, r.Fields[i:]); words > 0 {
 				f.Value, i = masked, i+words
 			}
@@ -60,7 +60,8 @@ func (c *Censor) apply(r *record.Record) *record.Record {
 	shown.Message = c.text(strings.Join(append([]string{r.Message}, r.Detail...), "\n"), ids...)
 	if len(r.Detail) > 0 {
 		lines := strings.Split(shown.Message, "\n")
-		shown.Message, shown.Detail = lines[0], lines[1:]
+		own := min(len(lines), strings.Count(r.Message, "\n")+1)
+		shown.Message, shown.Detail = strings.Join(lines[:own], "\n"), lines[own:]
 	}
 	return &shown
 }

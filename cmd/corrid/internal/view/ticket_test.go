@@ -139,3 +139,12 @@ func FuzzCensor(f *testing.F) {
 		}
 	})
 }
+
+func TestHideTakesAllOfAnUnquotedValueAndKeepsAMessageWhole(t *testing.T) {
+	r := event(0, "pay", "ERROR", "first\nsecond", "auth=Bearer", "hunter2=")
+	r.Raw, r.Detail = "auth=Bearer hunter2", []string{"stack"}
+	out := showWith(t, asJSON, view.Options{Censor: view.Censor{Hide: []string{"auth"}}}, r)
+	if !strings.Contains(out, `"message":"first\nsecond"`) || !strings.Contains(out, `"fields":{"correlation_id":"order-12"}`) {
+		t.Error(out)
+	}
+}
