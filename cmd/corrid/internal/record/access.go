@@ -41,8 +41,10 @@ var (
 	// endings are the words that give a status with no request before it, as
 	// Rails, Spring and Phoenix do.
 	endings = strings.Fields("Completed Sent")
-	// lastWords say that a request has ended.
-	lastWords = strings.Fields("complete completed finished served handled processed done")
+	// These say that a request has ended, that it failed, and that its client left.
+	lastWords    = strings.Fields("complete completed finished served handled processed done")
+	failingWords = strings.Fields("failed errored")
+	leavingWords = strings.Fields("aborted canceled cancelled disconnected")
 	// callWords mark the record of a call that the program made, not one that it served.
 	callWords = strings.Fields("calling called call outbound outgoing egress upstream downstream client httpclient httpx urllib retry retrying attempt fetch fetched fetching")
 )
@@ -96,12 +98,16 @@ func startsRequestLine(words []word) bool {
 	return len(words) > 2 && strings.HasPrefix(words[2].text, "HTTP/") && consistsOf(words[0].text, uppers)
 }
 
-// endsRequest reports whether message is one such as "request completed".
-func endsRequest(message string) bool {
-	first, second, _ := strings.Cut(strings.ToLower(message[:min(len(message), longestSummary)]), " ")
+// saysOfRequest reports whether message starts with "request" and one of verbs, in either order.
+func saysOfRequest(message string, verbs []string) bool {
+	first, second, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(message[:min(len(message), longestSummary)]), "_", " "), " ")
 	second, _, _ = strings.Cut(second, " ")
-	return first == "request" && slices.Contains(lastWords, second) || second == "request" && slices.Contains(lastWords, first)
+	second = strings.TrimRight(second, ":,.")
+	return first == "request" && slices.Contains(verbs, second) || second == "request" && slices.Contains(verbs, first)
 }
+
+// SaysRequestFailed reports whether message is one such as "request failed".
+func SaysRequestFailed(message string) bool { return saysOfRequest(message, failingWords) }
 
 // dropPhrases takes out the words that share a pair of quotes, unless the first
 // word is in it too. They are the client's text, such as a user agent.

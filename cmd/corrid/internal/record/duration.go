@@ -94,7 +94,7 @@ func (rd *Reader) offerDuration(r *Record, f *Facts, rule *keyRule, field Field,
 	}
 	rank := rule.rank
 	if !known && rank != 0 {
-		rank += lastRank * lastRank
+		rank += doubtRank
 	}
 	if best := &rd.found[KeyDuration]; !rd.has(KeyDuration) || rank < best.rank || again && rank == best.rank {
 		best.rank, rd.have = rank, rd.have|1<<KeyDuration

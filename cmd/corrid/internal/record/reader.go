@@ -106,7 +106,14 @@ func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again b
 	case m == KeyDuration:
 		rd.offerDuration(r, f, rule, field, again)
 		return
-	case m == KeyStatus && !mayBeStatus(field.Value), m == KeyPath && !isTarget(field.Value),
+	case m == KeyStatus && httpStatus(field.Value) == "":
+		if !mayBeStatus(field.Value) {
+			return
+		}
+		if rank != 0 && !StatusFails(named(statusByName.grpc, field.Value)) { // status=ok says less than http_status=500
+			rank += doubtRank
+		}
+	case m == KeyPath && !isTarget(field.Value),
 		m == KeyError && rule.vague && countDigits(field.Value) == len(field.Value),
 		(m == KeyError || m == KeySpanID || m == KeyParentSpanID) && isNothing(field.Value):
 		return
@@ -259,9 +266,11 @@ func (rd *Reader) readWork(r *Record, f *Facts) {
 		}
 	}
 	timed := f.Timed || f.Unitless != ""
-	if f.Access = f.Access || f.Status != "" && (timed || (f.HasWork() || endsRequest(r.Message)) && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {
+	if f.Access = f.Access || f.Status != "" && (timed || (f.HasWork() || saysOfRequest(r.Message, lastWords)) && !r.Failed() || rd.has(KeyGRPCStatus) && f.HasWork()) || timed && f.Method != "" && f.Path != ""; f.Access {
 		f.Outbound = isOutbound(r, rd.value(KeySide))
-		f.Access = !f.Outbound
+		if f.Access = !f.Outbound; f.Status == "" && f.Access && saysOfRequest(r.Message, leavingWords) {
+			f.Status = noResponse
+		}
 		f.Stream = f.Stream || f.Status == "101" || strings.Contains(r.Message, "streaming call") || strings.HasSuffix(r.Fields.Get("grpc.method_type"), "_stream")
 	}
 }

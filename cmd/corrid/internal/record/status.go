@@ -51,7 +51,7 @@ func statusText(status string) string { return http.StatusText(number(httpStatus
 
 // badEnding matches how a log says that the server's side broke off, whatever status had been
 // sent: with one of Envoy's flags, with HAProxy's state, or with an outcome as in ECS.
-var badEnding = regexp.MustCompile(`(?:^|,)(?:U[HFOTCR]|URX|UPE|LR)(?:,|$)|^[SsRI][A-Z][\w-]{2}$|^(?i:failure|failed|error)$`)
+var badEnding = regexp.MustCompile(`(?:^|,)(?:U[HFOTCR]|URX|UPE|LR)(?:,|$)|^[SsRI][RQCHDLT][-NIDVEOU][-NIUPRD]$|^(?i:failure|failed|error)$`)
 
 // grpcStatus returns the name of the code that value is the number or a name of, or "".
 func grpcStatus(value string) string {
@@ -65,8 +65,9 @@ func named(statuses map[string]string, value string) string {
 	return statuses[string(appendFolded(make([]byte, 0, 64), value[:min(len(value), 64)]))]
 }
 
+// mayBeStatus is for a value that is not an HTTP status in digits.
 func mayBeStatus(value string) bool {
-	return httpStatus(value) != "" || value == "-1" || value == "000" || grpcStatus(value) != "" || named(statusByName.http, value) != ""
+	return value == "-1" || value == "000" || grpcStatus(value) != "" || named(statusByName.http, value) != ""
 }
 
 // readStatus sets f's status. Under a key such as "status", a name or a small

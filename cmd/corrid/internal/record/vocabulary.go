@@ -148,10 +148,11 @@ var exactRules, looseRules, factRules = func() (exact, loose, facts ruleSet) {
 	exact, loose, facts = ruleSet{}, ruleSet{}, ruleSet{}
 	rank := 0
 	add := func(rules ruleSet, rule keyRule, keys string) {
+		base := rule.rank
 		for key := range strings.FieldsSeq(keys) {
 			rank++
 			if _, have := rules[key]; !have {
-				rule.rank = rank
+				rule.rank = base + rank
 				rules[key] = rule
 			}
 		}
@@ -165,15 +166,24 @@ var exactRules, looseRules, factRules = func() (exact, loose, facts ruleSet) {
 	for _, row := range vocabulary {
 		if row.meaning < partCount {
 			add(loose, row.keyRule, row.keys)
-		} else {
-			add(facts, row.keyRule, row.keys)
+			continue
 		}
+		if row.vague {
+			row.rank = vagueRank
+		}
+		add(facts, row.keyRule, row.keys)
 	}
 	return exact, loose, facts
 }()
 
-// lastRank is worse than that of any key in a table.
-const lastRank = 1000
+const (
+	// lastRank is worse than that of any key in a table, but for the vague keys of facts.
+	lastRank = 1000
+	// vagueRank puts those after all others, however these are nested or qualified.
+	vagueRank = 100 * lastRank
+	// doubtRank is added for a value that leaves its meaning in doubt, whatever its key.
+	doubtRank = 10 * vagueRank
+)
 
 // Keys name the fields or columns of logs that use none of the usual names. One
 // that is empty, or that a record lacks, has no effect.

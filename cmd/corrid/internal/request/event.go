@@ -102,6 +102,7 @@ const (
 	coarse  // the time is in whole seconds
 	bySpan  // hop and parent are spans, of which most have no record
 	noLevel // the record has none, as most proxies' do not
+	fatal   // the process died
 )
 
 func (w *words) is(f flags) bool { return w.flags&f != 0 }
@@ -142,7 +143,7 @@ func newEvent(k kind, at place, r *record.Record, f *record.Facts) event {
 		e.reason = cut(Reason(r, f), longestMessage)
 	}
 	if f.Failed {
-		e.message = cut(r.Message, longestMessage)
+		e.message, e.flags = cut(r.Message, longestMessage), e.flags|flagIf(r.Level == record.Fatal, fatal)
 	}
 	return e
 }

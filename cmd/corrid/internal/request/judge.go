@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/corrid/corrid/cmd/corrid/internal/record"
 )
 
 // A judgement is a verdict, and what it rests on.
@@ -33,10 +35,16 @@ func judge(d *digest) judgement {
 	j.measure(d, answer)
 
 	failure := j.failure(answer)
+	if failure == nil && beyond == nil {
+		beyond = j.errorAfter(d, answer)
+	}
 	unsaid := answer == nil || answer.kind == accessed && answer.status == ""
 	j.Failed = failure != nil || beyond != nil || unsaid && j.firstError != nil && !j.onlyQueued()
 	j.Recovered = !j.Failed && j.firstError != nil
 	j.Refused = answer != nil && answer.refused()
+	if j.Failed && answer == nil {
+		j.Status = j.statusOfError(d)
+	}
 	j.Succeeded = answer != nil && answer.succeeded() && !j.Failed && !j.Refused
 	j.Unfinished = slices.ContainsFunc(j.nodes, func(n *node) bool { return n.running != nil && !n.ended() })
 	if j.Failed && failure == nil && slices.ContainsFunc(j.nodes, (*node).ended) {
@@ -74,6 +82,42 @@ func errorBeyond(d *digest, answer *node) *event {
 		}
 	}
 	return nil
+}
+
+// errorAfter returns the failure of work that a successful answer left behind, and that
+// has no record of its end: a crash, or a late error that nothing followed. It may return nil.
+func (o *outline) errorAfter(d *digest, answer *node) *event {
+	if answer == nil || !answer.succeeded() || answer.refused() {
+		return nil
+	}
+	// Go's own report of a crash has no time.
+	if e := answer.lastError; e != nil && e.is(fatal) && e.compare(answer.event) > 0 && (e.to != never || e.line > answer.line) {
+		return e
+	}
+	if slices.ContainsFunc(answer.calls, func(call *event) bool { return call.is(failed) }) {
+		return nil // another service's error may be that of a call which was retried or given up
+	}
+	for _, n := range o.nodes {
+		// The answer's time may be that of its start.
+		if e := n.lastError; e != nil && !n.ended() && (e.is(fatal) || e.to == d.to && e.to > answer.to+instant(answer.took)+answer.slack(e)) {
+			return e
+		}
+	}
+	return nil
+}
+
+// statusOfError returns the status in an error that tells of the request itself, and not
+// of a call: it repeats the operation, or says that the request failed. It may return "".
+func (j *judgement) statusOfError(d *digest) string {
+	for _, e := range slices.Backward(d.events) {
+		if e.kind != erred || e.status == "" || e.work != "" && e.work != j.Operation {
+			continue
+		}
+		if e.work != "" && j.lead.to < e.to || record.SaysRequestFailed(e.message) && hashOf(e.service) == d.opener {
+			return e.status
+		}
+	}
+	return ""
 }
 
 // onlyQueued reports whether every error is in a consumer or a job that ended,

@@ -30,7 +30,8 @@ type Verdict struct {
 	Took  time.Duration
 	Timed bool
 	// Failed means that the outermost hop failed, or a consumer or job failed on its
-	// last attempt. If no record ends the outermost hop, any error is a failure.
+	// last attempt, or work with no such record failed after the answer. If no record
+	// ends the outermost hop, any error is a failure.
 	Failed bool
 	// Recovered means that it did not fail, but has errors.
 	Recovered bool
