@@ -105,7 +105,7 @@ func runAudit(cmd *cobra.Command, flags *auditFlags, paths []string) error {
 		}
 		say(cmd.ErrOrStderr(), strings.Join(append([]string{summary}, view.Notes(&fleet.Report)...), "; "))
 		explainIDs(cmd.ErrOrStderr(), fleet.Counts, format)
-		if fleet.Records == 0 && fleet.Report.NoZone > 0 && format.Zone == nil {
+		if fleet.Records+len(fleet.Report.Problems) == 0 && j.zoneInDoubt(format, wanted, fleet.Report.NoZone > 0) {
 			return errors.New(view.ZoneDoubt)
 		}
 		var below []string

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
 	"github.com/corrid/corrid/cmd/corrid/internal/request"
+	"github.com/corrid/corrid/cmd/corrid/internal/search"
 	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
@@ -49,6 +50,12 @@ func (f *readFlags) open(cmd *cobra.Command, paths []string, work func(job) erro
 	ctx, stop := untilSignal(cmd.Context())
 	defer stop()
 	return f.format.checkPattern(cmd, work(job{ctx, logs, &interruptible{ctx: ctx, w: cmd.OutOrStdout()}}))
+}
+
+// zoneInDoubt reports whether a period may have nothing to show only because a zone was
+// assumed. leftOut says that what was sought was seen outside it, among times with no zone.
+func (j job) zoneInDoubt(format record.Options, wanted period, leftOut bool) bool {
+	return format.Zone == nil && (leftOut || search.MayHideByZone(j.ctx, j.logs, wanted.since, wanted.until, format))
 }
 
 // explainIDs says which flags help if the IDs were not where they were sought.

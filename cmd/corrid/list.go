@@ -158,7 +158,7 @@ func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
 		if shown.example != nil && !flags.json {
 			suggestGrep(cmd, shown.example.ID, paths)
 		}
-		if len(list.Requests) == 0 && list.During.From.IsZero() && !list.Whole.From.IsZero() && list.Report.NoZone > 0 && format.Zone == nil {
+		if len(list.Requests)+len(list.Report.Problems) == 0 && j.zoneInDoubt(format, wanted, list.OutOfTime > 0 && list.Report.NoZone > 0) {
 			return errors.New(view.ZoneDoubt)
 		}
 		if shown.example == nil && !answered {

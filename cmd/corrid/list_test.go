@@ -187,6 +187,7 @@ func TestListSaysWhatItCannotKnow(t *testing.T) {
 	)
 	for _, c := range []struct{ log, args, says string }{
 		{bare, "--failed", "--status-key"},
+		{bare + "\n2026-03-01 07:00:00 ERROR request_id=r-2 local", "--failed --since 2026-03-01T11:00Z", "name no zone"},
 		{bare, "--where status=5xx", "--status-key"},
 		{bare, "--slower 1ms", "could not judge how long 1 request took"},
 		{unitless, "--slower 1s", "--duration-key latency --duration-unit ms"},

@@ -167,6 +167,17 @@ func testListOnOpenSearchAgreesWithFiles(t *testing.T, rig opensearchRig) {
 	}
 	agree("dynamic-*", "list --by operation", all)
 
+	// This is 13:00 UTC in New York, but the cluster files it under 08:00.
+	rig.load(t, "western", "", `{"@timestamp":"2026-03-01T08:00:00","level":"error","message":"m","correlation_id":"c-1"}`)
+	for args, want := range map[string]int{
+		"list --index western": 2, "audit --index western": 2, "list --index western --tz UTC": 1,
+		"list --index western --tz America/New_York": 0, "list --index mapped --text absent": 1,
+	} {
+		if _, stderr, code := runCorrid(t, rig.corrid, append(strings.Fields(args), "--since", "2026-03-01T12:00:00Z", "--opensearch", rig.url)...); code != want {
+			t.Errorf("%s: exit code %d, want %d: %s", args, code, want, stderr)
+		}
+	}
+
 	withPassword := strings.Replace(rig.url, "//", "//ann:hunter2@", 1)
 	for args, want := range map[string]string{
 		"--index dynamic-* --failed -n1":     `corrid grep --tree --opensearch ` + rig.url + ` --index 'dynamic-\*' 01\w+\n$`,

@@ -49,6 +49,7 @@ type followed struct {
 func (w *Watcher) open(ctx context.Context, file disk.File) (*followed, error) {
 	f := &followed{file: file, late: w.looked}
 	if !file.Regular {
+		redirected, written := disk.Redirected(file.Path, w.stdin) // before reading moves its position
 		f.pipe = newPipe(ctx, func(to io.Writer) error {
 			return disk.ReadPipe(file.Path, w.stdin, func(pipe io.Reader) error {
 				text, _ := unpack.Decode(pipe)
@@ -60,9 +61,9 @@ func (w *Watcher) open(ctx context.Context, file disk.File) (*followed, error) {
 				return err
 			})
 		})
-		_, written := disk.Redirected(file.Path, w.stdin)
 		window := source.NewWindow(f.pipe)
 		f.tail = &Tail{Stream: source.Stream{Name: file.Path, Label: source.LabelOf(file.Path), Written: written, Text: window, Window: window}}
+		f.tail.Reread = unpack.Packed{Name: file.Path, Written: written, File: redirected}.Rereader(ctx)
 		return f, nil
 	}
 	var err error

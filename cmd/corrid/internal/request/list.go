@@ -38,6 +38,8 @@ type List struct {
 	Counts
 	// Recovered and Unfinished count such requests that only [Filter.Failed] left out.
 	Recovered, Unfinished int
+	// OutOfTime counts the requests that only the filter's time left out.
+	OutOfTime int
 	// Strays are the errors and crashes that are in no request, the commonest first.
 	Strays []Count
 	// SharedTrace counts the records that have only a trace ID, which several requests have.
@@ -176,7 +178,7 @@ func (l *List) merge(part *List) {
 	l.add(part.Counts)
 	l.Whole.Cover(part.Whole)
 	l.During.Cover(part.During)
-	l.All, l.SharedTrace = l.All+part.All, l.SharedTrace+part.SharedTrace
+	l.All, l.SharedTrace, l.OutOfTime = l.All+part.All, l.SharedTrace+part.SharedTrace, l.OutOfTime+part.OutOfTime
 	l.Recovered, l.Unfinished = l.Recovered+part.Recovered, l.Unfinished+part.Unfinished
 	u, more := &l.Unknown, &part.Unknown
 	u.Durations, u.Outcomes, u.Timed, u.Answered = u.Durations+more.Durations, u.Outcomes+more.Outcomes, u.Timed+more.Timed, u.Answered+more.Answered
@@ -206,12 +208,15 @@ func (l *lister) choose(shards []shard, by string) {
 		if j.Timed {
 			l.Unknown.Timed++
 		}
+		services := names.of(d)
+		named := d.met == allMet && !slices.ContainsFunc(f.Services, func(name string) bool { return !hasName(services, name) })
 		if l.Whole.Cover(Interval{j.Start, j.Start}); !inTime {
+			if named && new(List).passes(&j.Verdict, d.graded, f) {
+				l.OutOfTime++
+			}
 			continue
 		}
-		l.During.Cover(Interval{j.Start, j.Start})
-		services := names.of(d)
-		if d.met != allMet || slices.ContainsFunc(f.Services, func(name string) bool { return !hasName(services, name) }) || !l.passes(&j.Verdict, d.graded, f) {
+		if l.During.Cover(Interval{j.Start, j.Start}); !named || !l.passes(&j.Verdict, d.graded, f) {
 			continue
 		}
 		q := &Request{Verdict: j.Verdict, ID: d.id, Records: d.records, Services: services, shares: sharesOf(by, d, &j, services)}

@@ -93,7 +93,7 @@ func (s *Search) Run(ctx context.Context, logs source.Source) (*order.Store, Rep
 	if _, narrows := logs.(source.Database); narrows && err == nil && s.mayHaveWrongZone(&first.report) {
 		// The database left out the hits unseen. Only those can show that they name no zone.
 		var wider *pass
-		if wider, err = s.find(ctx, logs, widened(want, furthestZone)); err == nil && wider.report.OutOfRange > 0 {
+		if wider, err = s.find(ctx, logs, widened(want, furthestZone)); err == nil && wider.report.OutOfRange+wider.report.Hits+len(wider.report.Problems) > 0 {
 			wider.report.Since, wider.report.Until = first.report.Since, first.report.Until
 			first, want = wider, widened(want, furthestZone)
 		}

@@ -2,7 +2,9 @@ package search
 
 import (
 	"bytes"
+	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
@@ -42,6 +44,35 @@ func widened(want source.Want, by time.Duration) source.Want {
 		want.Until = want.Until.Add(by)
 	}
 	return want
+}
+
+// MayHideByZone reports whether logs is a database that may have left records out
+// of a period only because it takes their times, which name no zone, for UTC. It
+// goes by the first [maxCandidates] documents near the period, which come from all shards.
+func MayHideByZone(ctx context.Context, logs source.Source, since, until time.Time, format record.Options) bool {
+	if _, narrows := logs.(source.Database); !narrows || since.IsZero() && until.IsZero() {
+		return false
+	}
+	sampling, enough := context.WithCancel(ctx)
+	defer enough()
+	sample := &zoneSample{enough: enough}
+	_, report, _ := Each(sampling, logs, widened(source.Want{Since: since, Until: until}, furthestZone), format, func() *zoneSample { return sample })
+	return sample.noZone.Load() || len(report.Problems) > 0 || ctx.Err() != nil
+}
+
+type zoneSample struct {
+	seen   atomic.Int64
+	noZone atomic.Bool
+	enough func()
+}
+
+func (z *zoneSample) Consume(r *record.Record) {
+	if r.Assumed&record.NoZone != 0 {
+		z.noZone.Store(true)
+	}
+	if z.seen.Add(1) >= maxCandidates || z.noZone.Load() {
+		z.enough()
+	}
 }
 
 // zones remembers, by name, which streams of packed files are in this machine's zone.

@@ -1,13 +1,16 @@
 package search
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/corrid/corrid/cmd/corrid/internal/follow"
 	"github.com/corrid/corrid/cmd/corrid/internal/record"
+	"github.com/corrid/corrid/cmd/corrid/internal/source"
 )
 
 func TestTimesWithNoZoneAreLocalIfThatFitsTheFilesDate(t *testing.T) {
@@ -36,6 +39,21 @@ func TestTimesWithNoZoneAreLocalIfThatFitsTheFilesDate(t *testing.T) {
 		}
 		if all, _ := everyRecord(t, piped(nil, path)); c.zone == nil && all[0].Time.UTC().Hour() != c.hour {
 			t.Errorf("%s: reading every record gives %v", name, all[0].Time)
+		}
+		if name == "local, in tar" { // which cannot be followed
+			continue
+		}
+		stdin, err := os.Open(path)
+		must(t, err)
+		var hours []int
+		_, err = prepare(t, Query{Format: record.Options{Zone: c.zone}}).Follow(t.Context(), follow.New([]string{source.Stdin}, stdin), func(u Update) error {
+			for r := range u.Records {
+				hours = append(hours, r.Time.UTC().Hour())
+			}
+			return nil
+		})
+		if must(t, errors.Join(err, stdin.Close())); len(hours) != 1 || hours[0] != c.hour {
+			t.Errorf("%s: following it as standard input gives the hours %v", name, hours)
 		}
 	}
 }

@@ -51,15 +51,21 @@ type Packed struct {
 // Read passes to use the text in p, or that of each member, in order. It passes
 // to fail the problems of members, and returns p's own.
 func Read(ctx context.Context, p Packed, use func(*source.Stream) error, fail func(source.Problem)) error {
-	r := &reading{ctx: ctx, use: use, fail: fail}
-	if again := p; p.File != nil {
-		r.reread = func(use func(*source.Stream) error) {
-			again.Data = io.NewSectionReader(p.File, 0, p.File.Size())
-			_ = Read(ctx, again, use, func(source.Problem) {}) // the first reading meets the same problems
-		}
-	}
+	r := &reading{ctx: ctx, use: use, fail: fail, reread: p.Rereader(ctx)}
 	p.Data = Counting(p.Data, &r.total.in)
 	return r.unpack(p)
+}
+
+// Rereader returns [source.Stream.Reread] for the streams in p, which is nil if p has no File.
+func (p Packed) Rereader(ctx context.Context) func(use func(*source.Stream) error) {
+	if p.File == nil {
+		return nil
+	}
+	return func(use func(*source.Stream) error) {
+		again := p
+		again.Data = io.NewSectionReader(p.File, 0, p.File.Size())
+		_ = Read(ctx, again, use, func(source.Problem) {}) // the first reading meets the same problems
+	}
 }
 
 // A reading is one call of [Read].

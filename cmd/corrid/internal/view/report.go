@@ -81,7 +81,7 @@ func Notes(r *search.Report) []string {
 }
 
 // ZoneDoubt is for a search that found nothing in its period, among times with no zone.
-const ZoneDoubt = "nothing is in that time (--since, --until), but the logs name no zone and the one assumed may be wrong; give it with --tz, such as --tz Local or --tz UTC"
+const ZoneDoubt = "nothing was found in that time (--since, --until), but the logs name no zone and the one assumed may be wrong; give it with --tz, such as --tz Local or --tz UTC"
 
 func describeLinks(links record.Fields) string {
 	names := make([]string, len(links))
