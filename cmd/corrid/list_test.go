@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -245,17 +243,12 @@ func TestListOnRealLogs(t *testing.T) {
 	}
 }
 
-func TestTheSuggestedCommandKeepsAnIDAsOneWord(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
-	}
-	for _, id := range []string{"a b", "$(echo x)", "`echo x`;echo y", `it's \' \\`, "-n", "*", "~", "=ls"} {
+func TestTheSuggestedCommandHasNothingThatAShellActsOn(t *testing.T) {
+	for _, id := range []string{"a b", "$(echo x)", "`echo x`;echo y", `it's \' \\`, "-n", "*", "~", "=ls", "@args"} {
 		line, _ := json.Marshal(map[string]string{"msg": "m", "level": "info", "correlation_id": id})
-		_, stderr, _ := runOn(t, string(line), "list")
-		_, command, _ := strings.Cut(stderr, "| corrid grep --tree ")
-		out, err := exec.Command("sh", "-c", `printf '<%s>' `+command).Output()
-		if got := strings.TrimPrefix(string(out), "<-->"); err != nil || got != "<"+id+">" {
-			t.Errorf("a shell reads %q as %q: %v", command, out, err)
+		_, stderr, _ := runOn(t, string(line), "list", "--full-scan", "--id-pattern", `job (\w+)`, "--tz", "UTC")
+		if !strings.HasSuffix(stderr, "| corrid grep --tree --full-scan --id-pattern REGEXP --tz UTC ID\n") {
+			t.Errorf("%q: %s", id, stderr)
 		}
 	}
 }

@@ -180,7 +180,7 @@ func testListOnOpenSearchAgreesWithFiles(t *testing.T, rig opensearchRig) {
 
 	withPassword := strings.Replace(rig.url, "//", "//ann:hunter2@", 1)
 	for args, want := range map[string]string{
-		"--index dynamic-* --failed -n1":     `corrid grep --tree --opensearch ` + rig.url + ` --index 'dynamic-\*' 01\w+\n$`,
+		"--index dynamic-* --failed -n1":     `corrid grep --tree --opensearch URL --index PATTERN 01\w+\n$`,
 		"--index dynamic-* --where ordr=A-1": `no record has the key "ordr"`,
 		"--index missing-*":                  `failed: .*no such index`,
 	} {
