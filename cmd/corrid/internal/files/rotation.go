@@ -81,7 +81,7 @@ func (r *reading) note(path string, info fs.FileInfo, c disk.Content) {
 	r.read = append(r.read, readFile{path, info, c, busy})
 }
 
-// openRenamed opens a listed disk.File that has since got another name in its
+// openRenamed opens a listed file that has since got another name in its
 // directory, and returns that name too.
 func openRenamed(f disk.File) (*os.File, fs.FileInfo, string, error) {
 	for range maxRounds { // as it may be renamed again meanwhile

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/corrid/corrid/cmd/corrid/internal/disk"
@@ -95,23 +96,13 @@ func (r *rotations) list(open *disk.Set[*followed]) (files []disk.File, dirs []d
 }
 
 func isNamed(path string, related []*named) bool {
-	for _, n := range related {
-		if filepath.Base(path) == n.name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(related, func(n *named) bool { return filepath.Base(path) == n.name })
 }
 
 // mayBeRotation takes app.log.1 for a rotation of app.log at once. But app-2.log
 // may be another program's, so it counts only once app.log has been rotated.
 func mayBeRotation(path string, related []*named) bool {
-	for _, n := range related {
-		if n.rotated || strings.HasPrefix(filepath.Base(path), n.name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(related, func(n *named) bool { return n.rotated || strings.HasPrefix(filepath.Base(path), n.name) })
 }
 
 // judge reports whether f holds text that was not in a rotation at the start.

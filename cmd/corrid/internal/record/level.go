@@ -215,6 +215,9 @@ func ParseLevel(text string) (level string, known bool) {
 	return level, slices.Contains(levels, level)
 }
 
+// LevelRank returns the place of a level in the order of severity, or -1 if it is unknown.
+func LevelRank(text string) int { return slices.Index(levels, parseLevel(text)) }
+
 // AtLeast reports whether r is as severe as level, which [ParseLevel] knows. A
 // record with no level, or an unknown one, counts as INFO.
 func (r *Record) AtLeast(level string) bool {

@@ -183,8 +183,7 @@ func nanoseconds(text string) (float64, bool) {
 }
 
 func levelRank(text string) (float64, bool) {
-	level, _ := record.ParseLevel(text)
-	rank := slices.Index([]string{record.Trace, record.Debug, record.Info, record.Notice, record.Warn, record.Error, record.Fatal}, level)
+	rank := record.LevelRank(text)
 	return float64(rank), rank >= 0
 }
 

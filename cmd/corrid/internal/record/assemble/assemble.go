@@ -66,8 +66,6 @@ type Seeker interface {
 	Decoder
 	// Seek makes Next go on with the passages that start at or after a position.
 	Seek(Position)
-	// Reach returns where the last line of any passage so far ends.
-	Reach() int64
 	// At returns the passage that holds a position, or nil if it cannot be read.
 	At(Position) *Passage
 	// StreamAt returns the [record.Line.Stream] of the line at a position.

@@ -25,8 +25,6 @@ type lines struct {
 	simple *Passage // the last one found
 
 	cursor Position
-	// reach is the furthest end of a passage that was grouped.
-	reach int64
 	// taken holds the lines after the cursor that are part of a record before it.
 	taken map[int]bool
 	// entered holds the streams of which Next has met a record since Seek.
@@ -41,8 +39,6 @@ func newLines(stream *source.Stream, parser *record.Parser) *lines {
 }
 
 func (d *lines) Cursor() int64 { return d.cursor.Offset }
-
-func (d *lines) Reach() int64 { return max(d.reach, d.cursor.Offset) }
 
 func (d *lines) Grown() {
 	d.text.forget()
@@ -185,7 +181,6 @@ func (d *lines) passage(g group) *Passage {
 		Position: Position{g[0].first.start, g[0].first.number}, LastLine: g.last().last.number,
 		Open: d.text.sawEnd, Unfinished: g.last().Fragment, group: g,
 	}
-	d.reach = max(d.reach, g.last().last.end)
 	logged, decoded, err := record.SearchText(g.lines())
 	p.Text, p.decoded, p.Withheld = logged+decoded, len(decoded), err
 	return p
