@@ -172,6 +172,8 @@ func runList(cmd *cobra.Command, flags *listFlags, paths []string) error {
 type listed struct {
 	// omitted counts the rows past -n.
 	omitted int
+	// untimed counts, by service, the groups that have no own time, if others have one.
+	untimed int
 	// example is the request that is most worth a closer look.
 	example *request.Request
 }
@@ -190,7 +192,7 @@ func (f *listFlags) show(out io.Writer, style view.Style, list *request.List) (l
 		if f.sort != "duration" {
 			example = max(0, slices.IndexFunc(list.Requests[:n], func(q *request.Request) bool { return q.Failed }))
 		}
-		return listed{len(list.Requests) - n, list.Requests[example]}, output.Requests(list, list.Requests[:n])
+		return listed{omitted: len(list.Requests) - n, example: list.Requests[example]}, output.Requests(list, list.Requests[:n])
 	}
 	groups := list.Groups()
 	if len(groups) == 0 {
@@ -205,7 +207,11 @@ func (f *listFlags) show(out io.Writer, style view.Style, list *request.List) (l
 		})
 	}
 	n := min(len(groups), cmp.Or(f.limit, len(groups)))
-	return listed{len(groups) - n, groups[0].Example}, output.Groups(list, groups[:n])
+	untimed := slices.DeleteFunc(slices.Clone(groups), func(g *request.Group) bool { return g.Own.Known })
+	if len(untimed) == len(groups) {
+		untimed = nil
+	}
+	return listed{len(groups) - n, len(untimed), groups[0].Example}, output.Groups(list, groups[:n])
 }
 
 // showStrays shows the errors that are in no request, unless the filter asks for

@@ -26,6 +26,9 @@ func summarise(list *request.List, shown listed) string {
 	if shown.omitted > 0 {
 		parts = append(parts, view.Plural(shown.omitted, "row")+" not shown (-n)")
 	}
+	if shown.untimed > 0 {
+		parts = append(parts, view.Plural(shown.untimed, "service")+" with no durations, whose time may count as a caller's own")
+	}
 	if list.Recovered > 0 {
 		parts = append(parts, fmt.Sprintf("%d more had errors but did not fail (--recovered)", list.Recovered))
 	}

@@ -158,6 +158,15 @@ In no request: errors and crashes with no ID
 	}
 }
 
+func TestListSaysWhenOwnTimeMayBeAnothers(t *testing.T) {
+	if _, stderr, _ := runOn(t, incident, "list", "--by", "service"); !strings.Contains(stderr, "2 services with no durations") {
+		t.Error(stderr)
+	}
+	if _, stderr, _ := runOn(t, incident, "list", "--by", "operation"); strings.Contains(stderr, "no durations") {
+		t.Error(stderr)
+	}
+}
+
 func TestListAndAuditSayWhatIsWrong(t *testing.T) {
 	for args, want := range map[string]string{
 		"list --slower 500": "such as 500ms", "list --slower=-1s": "such as 500ms", "list --slower=": "such as 500ms",
@@ -185,6 +194,7 @@ func TestListSaysWhatItCannotKnow(t *testing.T) {
 	)
 	for _, c := range []struct{ log, args, says string }{
 		{bare, "--failed", "--status-key"},
+		{"2026-03-01T12:00:00Z INFO request_id=r-1 hello\r2026-03-01T12:00:01Z ERROR request_id=r-2 lost\r", "--failed", "not split at CR"},
 		{bare + "\n2026-03-01 07:00:00 ERROR request_id=r-2 local", "--failed --since 2026-03-01T11:00Z", "name no zone"},
 		{bare, "--where status=5xx", "--status-key"},
 		{bare, "--slower 1ms", "could not judge how long 1 request took"},

@@ -78,7 +78,7 @@ func (i *interruptible) timeLeft() time.Duration {
 // exitFor returns what a command ends with, once it has said what report holds.
 func exitFor(report *search.Report, found bool) error {
 	switch {
-	case len(report.Problems) > 0:
+	case len(report.Problems) > 0, !found && report.BareCR > 0: // records that were taken for one may hold the answer
 		return exitTrouble
 	case !found:
 		return exitNotFound
