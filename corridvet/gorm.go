@@ -103,17 +103,39 @@ func (c *checker) goesToQueries(cur inspector.Cursor) (queried bool) {
 	return queried
 }
 
-// isAlwaysUsed reports whether the variable that is assigned at cur is next used on every path.
+// isAlwaysUsed reports whether the variable that is assigned at cur is next used on every path, and before it is replaced.
 func (c *checker) isAlwaysUsed(cur inspector.Cursor) bool {
 	for stmt, ok := statementOf(cur).NextSibling(); ok; stmt, ok = stmt.NextSibling() {
-		if slices.ContainsFunc(c.uses[c.targets(cur)[0]], func(use inspector.Cursor) bool { return statementOf(use) == stmt }) {
+		uses := slices.DeleteFunc(slices.Clone(c.uses[c.targets(cur)[0]]), func(use inspector.Cursor) bool { return !contains(stmt.Node(), use.Node()) })
+		if slices.ContainsFunc(uses, func(use inspector.Cursor) bool {
+			return alwaysRuns(use, stmt) && use.ParentEdgeKind() == edge.SelectorExpr_X
+		}) {
 			return true
+		}
+		if slices.ContainsFunc(uses, func(use inspector.Cursor) bool { return use.ParentEdgeKind() == edge.AssignStmt_Lhs && !c.refines(use) }) {
+			return false
 		}
 		for range stmt.Preorder((*ast.ReturnStmt)(nil), (*ast.BranchStmt)(nil)) {
 			return false
 		}
 	}
 	return false
+}
+
+// refines reports whether the variable at cur gets a value that is made from its own, as in db = db.Where(...).
+func (c *checker) refines(cur inspector.Cursor) bool {
+	return slices.ContainsFunc(cur.Parent().Node().(*ast.AssignStmt).Rhs, func(e ast.Expr) bool { return c.mentionsObject(e, c.object(exprOf(cur))) })
+}
+
+// alwaysRuns reports whether the expression at cur is evaluated whenever stmt is.
+func alwaysRuns(cur, stmt inspector.Cursor) bool {
+	for ; cur != stmt; cur = cur.Parent() {
+		switch cur.ParentEdgeKind() {
+		case edge.BinaryExpr_Y, edge.IfStmt_Else, edge.ForStmt_Post, edge.BlockStmt_List:
+			return false
+		}
+	}
+	return true
 }
 
 // isGORMStatement reports whether e is the result of a method that does more than configure a handle.
@@ -126,12 +148,14 @@ func (c *checker) isGORMStatement(e ast.Expr) bool {
 // mayBeBuiltInPlace reports whether the handle at cur may be a query that another
 // package began. Its methods change such a handle, and would change only a copy
 // after WithContext: q.Where(...) would be lost, and q.Error would stay nil.
+// The same goes for a setting that is assigned to.
 func (c *checker) mayBeBuiltInPlace(cur inspector.Cursor) bool {
 	for _, holder := range append(c.targets(cur), c.object(exprOf(cur))) {
 		for _, use := range c.uses[holder] {
 			end, _ := c.followChain(whole(use))
 			_, chained := c.gormCallOn(whole(use))
 			if chained && end.ParentEdgeKind() == edge.ExprStmt_X && slices.Contains(gormClauses, lastName(exprOf(end))) ||
+				!chained && end.Parent().ParentEdgeKind() == edge.AssignStmt_Lhs && end.ParentEdgeKind() == edge.SelectorExpr_X ||
 				!chained && is(c.object(exprOf(end.Parent())), gormPath, "Error", "RowsAffected", "Statement") {
 				return true
 			}

@@ -206,12 +206,10 @@ func (x *index) arguments(p param) (args []inspector.Cursor, complete bool) {
 
 // mentions reports whether any name below n refers to an object that match accepts.
 func (x *index) mentions(n ast.Node, match func(types.Object) bool) bool {
-	for n := range ast.Preorder(n) {
-		if id, ok := n.(*ast.Ident); ok && x.info.Uses[id] != nil && match(x.object(id)) {
-			return true
-		}
-	}
-	return false
+	return anyNode(n, func(n ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		return ok && x.info.Uses[id] != nil && match(x.object(id))
+	})
 }
 
 func (x *index) mentionsObject(n ast.Node, obj types.Object) bool {

@@ -129,7 +129,7 @@ func (c *checker) findPaths() paths {
 // request's path ends there, so that no finding asks for its ID in the worker.
 func (c *checker) leavesRequest(call inspector.Cursor, contextPos token.Pos) bool {
 	if decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]; ok && call.ParentEdgeKind() == edge.GoStmt_Call {
-		return c.mayLoop(decl, map[inspector.Cursor]bool{})
+		return c.mayLoop(decl)
 	}
 	return c.inWorker(call, contextPos)
 }

@@ -62,6 +62,7 @@ type keeper struct {
 	*checker
 	callback bool
 	seen     map[visit]bool
+	callers  []string // the names of the functions that it is in
 }
 
 type visit struct {
@@ -70,19 +71,29 @@ type visit struct {
 	background bool
 }
 
-func (c *checker) newKeeper(callback bool) *keeper { return &keeper{c, callback, map[visit]bool{}} }
+func (c *checker) newKeeper(callback bool) *keeper {
+	return &keeper{checker: c, callback: callback, seen: map[visit]bool{}}
+}
 
 // anyKeeps reports whether one of decls keeps its parameter at a position. In
-// the background, a loop that does not end keeps it too.
+// the background, a loop that may not end keeps it too, and so does taking work from a channel.
 func (k *keeper) anyKeeps(decls []declaration, position int, background bool) bool {
 	return slices.ContainsFunc(decls, func(d declaration) bool {
-		params, v := paramNames(d.Type), visit{d.FuncDecl, position, background}
-		if k.seen[v] || len(params) == 0 {
+		v := visit{d.FuncDecl, position, background}
+		if k.seen[v] {
 			return false
 		}
 		k.seen[v] = true
-		return k.keeps(d, d.Body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
+		inside := *k
+		inside.callers = append(slices.Clip(k.callers), d.Name.Name)
+		return inside.keepsParam(d, d.Type, d.Body, position, background)
 	})
+}
+
+// keepsParam reports whether a function, which is d or a closure in it, keeps its parameter at a position.
+func (k *keeper) keepsParam(d declaration, fn *ast.FuncType, body ast.Node, position int, background bool) bool {
+	params := paramNames(fn)
+	return len(params) > 0 && k.keeps(d, body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
 }
 
 // keeps reports whether code keeps the value, which has the given names.
@@ -128,11 +139,20 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 		case *ast.SendStmt:
 			kept = kept || holds(n.Value)
 		case *ast.ReturnStmt:
-			kept = kept || k.callback && slices.ContainsFunc(n.Results, holds)
+			kept = kept || slices.ContainsFunc(n.Results, func(e ast.Expr) bool {
+				_, isClosure := e.(*ast.FuncLit)
+				return (k.callback || isClosure) && holds(e)
+			})
+		case *ast.ExprStmt:
+			_, onlyWaits := n.X.(*ast.UnaryExpr)
+			return !kept && !onlyWaits
+		case *ast.UnaryExpr:
+			kept = kept || background && n.Op == token.ARROW && mentioned(code)
 		case *ast.ForStmt:
 			kept = kept || background && !isCounted(n) && mentioned(n)
-		case *ast.RangeStmt: // with two variables it is not over a channel
-			kept = kept || background && n.Value == nil && mentioned(n)
+		case *ast.RangeStmt: // with two variables it is not over a channel, but a call may give an iterator
+			_, isCall := n.X.(*ast.CallExpr)
+			kept = kept || background && (n.Value == nil || isCall) && mentioned(n)
 		case *ast.BranchStmt:
 			kept = kept || background && n.Tok == token.GOTO && mentioned(code)
 		case *ast.GoStmt:
@@ -178,14 +198,13 @@ func namesInside(closure *ast.FuncLit, names map[string]bool) map[string]bool {
 // of the module that its file imports.
 func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position int, background bool) bool {
 	if closure, ok := ast.Unparen(call.Fun).(*ast.FuncLit); ok {
-		params := paramNames(closure.Type)
-		return len(params) > 0 && k.keeps(caller, closure.Body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
+		return k.keepsParam(caller, closure.Type, closure.Body, position, background)
 	}
 	name, qualifier := lastName(call), ""
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		qualifier = caller.file.imports[lastName(sel.X)]
 	}
-	if _, isPlain := call.Fun.(*ast.Ident); background && name == caller.Name.Name && (isPlain || isOwnMethod(caller, call)) {
+	if _, isPlain := call.Fun.(*ast.Ident); background && slices.Contains(k.callers, name) && (isPlain || isOwnMethod(caller, call)) {
 		return true // it calls itself, which is a loop
 	}
 	var decls []declaration
@@ -234,6 +253,8 @@ func (c *checker) isStored(cur inspector.Cursor, seen map[types.Object]bool) boo
 	case edge.CallExpr_Args:
 		call := cur.Parent().Node().(*ast.CallExpr)
 		return within(pathOf(c.callee(call)), "sync", "container") || lastName(call) == "append" && c.isStored(cur.Parent(), seen)
+	case edge.SendStmt_Value:
+		return !c.isPrivateChannel(cur.Parent().Node().(*ast.SendStmt).Chan)
 	case edge.AssignStmt_Rhs:
 		target = cur.Parent().Node().(*ast.AssignStmt).Lhs[i]
 	case edge.ValueSpec_Values:

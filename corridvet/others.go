@@ -68,8 +68,7 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 		return doubtWorker
 	}
 	for call := range cur.Enclosing((*ast.CallExpr)(nil)) { // a function that schedules itself again
-		decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]
-		if ok && contains(decl.Node(), call.Node()) && c.inBackground(call, src.variable.Pos()) {
+		if c.inBackground(call, src.variable.Pos()) && c.recurs(call) {
 			return doubtKept
 		}
 	}
@@ -85,6 +84,43 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 		}
 	}
 	return ""
+}
+
+// reachedFrom returns the package's functions that the code at cur calls, directly or through others.
+func (c *checker) reachedFrom(cur inspector.Cursor) []inspector.Cursor {
+	if reached, ok := c.reached[cur]; ok {
+		return reached
+	}
+	all, seen := []inspector.Cursor{cur}, map[inspector.Cursor]bool{}
+	for i := 0; i < len(all); i++ {
+		for call := range all[i].Preorder((*ast.CallExpr)(nil)) {
+			if decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]; ok && !seen[decl] {
+				all, seen[decl] = append(all, decl), true
+			}
+		}
+	}
+	c.reached[cur] = all[1:]
+	return all[1:]
+}
+
+// recurs reports whether a call may lead to itself again.
+func (c *checker) recurs(call inspector.Cursor) bool {
+	decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]
+	return ok && slices.ContainsFunc(c.reachedFrom(decl), func(fn inspector.Cursor) bool { return contains(fn.Node(), call.Node()) })
+}
+
+// mayLoop reports whether fn, or a function of the package that it calls, takes
+// work from a channel, has a loop that may never end, or leads to fn again.
+func (c *checker) mayLoop(fn inspector.Cursor) bool {
+	loops := func(fn inspector.Cursor) bool {
+		for loop := range fn.Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+			if c.isOpenEnded(loop) {
+				return true
+			}
+		}
+		return c.takesWork(fn)
+	}
+	return loops(fn) || slices.Contains(c.reachedFrom(fn), fn) || slices.ContainsFunc(c.reachedFrom(fn), loops)
 }
 
 // runsForMaker reports whether the function value at cur is only called by the
@@ -132,7 +168,7 @@ func (c *checker) followsReceive(cur inspector.Cursor, pos token.Pos) bool {
 		return false
 	}
 	for fn := range cur.Enclosing(funcNodes...) {
-		for op := range fn.Preorder((*ast.UnaryExpr)(nil)) {
+		for op := range fn.Preorder(receivingNodes...) {
 			if at := op.Node().Pos(); pos < at && at < statementOf(cur).Node().End() && c.receivesWork(op) {
 				if in, _ := enclosingFunc(op); in == fn && c.inBackground(op, pos) {
 					return true
@@ -173,7 +209,7 @@ func (c *checker) takesWork(loop inspector.Cursor) bool {
 			return !c.isPrivateChannel(n.X)
 		}
 	}
-	for cur := range loop.Preorder((*ast.UnaryExpr)(nil)) {
+	for cur := range loop.Preorder(receivingNodes...) {
 		if c.receivesWork(cur) {
 			return true
 		}
@@ -181,9 +217,21 @@ func (c *checker) takesWork(loop inspector.Cursor) bool {
 	return false
 }
 
+var receivingNodes = []ast.Node{(*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)}
+
+// receivesWork reports whether op takes a value from a shared channel, or calls a function that returns such a value.
 func (c *checker) receivesWork(op inspector.Cursor) bool {
-	n := op.Node().(*ast.UnaryExpr)
-	return n.Op == token.ARROW && op.ParentEdgeKind() != edge.ExprStmt_X && !c.isPrivateChannel(n.X)
+	receives := func(e ast.Expr) bool {
+		n, ok := e.(*ast.UnaryExpr)
+		return ok && n.Op == token.ARROW && !c.isPrivateChannel(n.X)
+	}
+	if op.ParentEdgeKind() == edge.ExprStmt_X {
+		return false
+	}
+	if call, ok := op.Node().(*ast.CallExpr); ok {
+		return slices.ContainsFunc(c.flowsTo[c.callee(call)], func(f flow) bool { return c.anyOrigin(f.expr(), receives) })
+	}
+	return receives(exprOf(op))
 }
 
 // isPrivateChannel reports whether e is a channel that one function makes and shows to no other.

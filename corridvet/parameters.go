@@ -92,26 +92,7 @@ func (c *checker) sourceForCall(call, fn inspector.Cursor) (source, bool) {
 	if !ok || c.newFix(call, src).abandoned {
 		return src, false
 	}
-	return src, !c.inBackground(call, src.variable.Pos()) || !c.mayLoop(fn, map[inspector.Cursor]bool{})
-}
-
-// mayLoop reports whether fn, or a function of the package that it calls, takes
-// work from a channel or has a loop that may never end.
-func (c *checker) mayLoop(fn inspector.Cursor, seen map[inspector.Cursor]bool) bool {
-	seen[fn] = true
-	if c.takesWork(fn) {
-		return true
-	}
-	for cur := range fn.Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.CallExpr)(nil)) {
-		if call, ok := cur.Node().(*ast.CallExpr); !ok {
-			if c.isOpenEnded(cur) {
-				return true
-			}
-		} else if next, ok := c.decls[c.callee(call)]; ok && !seen[next] && c.mayLoop(next, seen) {
-			return true
-		}
-	}
-	return false
+	return src, !c.inBackground(call, src.variable.Pos()) || !c.mayLoop(fn)
 }
 
 // canChangeSignature reports whether fn is unexported and every use of it is a

@@ -46,6 +46,12 @@ func (c *checker) checkHTTPServer(cur inspector.Cursor) *finding {
 	if c.inspectsField("Server", "Handler") {
 		f.fix.withhold("the program looks at the server's Handler")
 	}
+	// To the server, all requests on an h2c connection are one.
+	if call, ok := handler.(*ast.CallExpr); ok && is(c.callee(call), h2cPath, "NewHandler") && !c.spreadsResults(call) {
+		handler = call.Args[0]
+	} else if c.once("h2c", func() bool { return c.programUses(api{h2cPath: {"NewHandler"}}) }) {
+		f.fix.withhold("the program uses h2c.NewHandler, and httpmw.Handler must go inside that")
+	}
 	f.fix.wrapField(literal, "Handler", handler, f.fix.qualify(httpmwPath, "Handler"))
 	return f
 }

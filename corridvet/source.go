@@ -164,6 +164,12 @@ func (c *checker) mayBeNil(v *types.Var, cur inspector.Cursor) bool {
 // doubtAboutVariable returns why a fix at cur should not read src's request, or "".
 func (c *checker) doubtAboutVariable(src source, cur inspector.Cursor) string {
 	v := src.variable
+	if slices.ContainsFunc(c.flowsTo[v], func(f flow) bool {
+		fn, _ := enclosingFunc(f.value)
+		return fn != src.owner && !contains(fn.Node(), cur.Node()) && c.inBackground(f.value, v.Pos())
+	}) {
+		return "another goroutine may be assigning to " + v.Name()
+	}
 	if !isCarrier(v.Type()) {
 		return "" // fixes accept a nil context
 	}
@@ -174,12 +180,7 @@ func (c *checker) doubtAboutVariable(src source, cur inspector.Cursor) string {
 	}
 	fn, _ := enclosingFunc(cur)
 	for _, f := range c.flowsTo[v] { // r, err = authenticate(r)
-		stmt := statementOf(f.value)
-		next, _ := stmt.NextSibling()
-		_, isChecked := stmt.Node().(*ast.IfStmt)
-		if !isChecked && next.Valid() {
-			_, isChecked = next.Node().(*ast.IfStmt)
-		}
+		_, isChecked := checkOf(f)
 		before := f.expr().End() <= cur.Node().Pos()
 		if len(c.targets(f.value)) > 1 && (before && !isChecked || !before && fn != src.owner && !src.copyBefore.Valid()) {
 			return "a call that fails may have set the request to nil"
@@ -188,17 +189,22 @@ func (c *checker) doubtAboutVariable(src source, cur inspector.Cursor) string {
 	return ""
 }
 
+// checkOf returns the if statement that f is in or that follows it, which may check its error.
+func checkOf(f flow) (check *ast.IfStmt, ok bool) {
+	stmt := statementOf(f.value)
+	if check, ok = stmt.Node().(*ast.IfStmt); ok {
+		return check, true
+	}
+	if next, more := stmt.NextSibling(); more {
+		check, ok = next.Node().(*ast.IfStmt)
+	}
+	return check, ok
+}
+
 // inErrorBranch reports whether here is in the if statement that checks the
 // other result of ctx, err := f().
 func (c *checker) inErrorBranch(f flow, here ast.Node) bool {
-	stmt := statementOf(f.value)
-	if _, isIf := stmt.Node().(*ast.IfStmt); !isIf {
-		stmt, _ = stmt.NextSibling()
-	}
-	if !stmt.Valid() {
-		return false
-	}
-	check, ok := stmt.Node().(*ast.IfStmt)
+	check, ok := checkOf(f)
 	return ok && contains(check, here) && slices.ContainsFunc(c.targets(f.value), func(other types.Object) bool {
 		return other != f.target && c.mentionsObject(check.Cond, other)
 	})

@@ -25,6 +25,7 @@ const (
 	gormPath       = "gorm.io/gorm"
 	ginPath        = "github.com/gin-gonic/gin"
 	grpcPath       = "google.golang.org/grpc"
+	h2cPath        = "golang.org/x/net/http2/h2c"
 	httpPath       = "net/http"
 	logrusPath     = "github.com/sirupsen/logrus"
 	oldContextPath = "golang.org/x/net/context"
@@ -59,6 +60,11 @@ func is(obj types.Object, path string, names ...string) bool {
 func (c *checker) isStandard(path string) bool {
 	first, _, _ := strings.Cut(path, "/")
 	return path != "" && !strings.Contains(first, ".") && !c.inModule(path)
+}
+
+// isLibrary reports whether a package is in another module, and not in the standard library.
+func (c *checker) isLibrary(path string) bool {
+	return path != "" && !c.inModule(path) && !c.isStandard(path)
 }
 
 func isLoggerLibrary(path string) bool {

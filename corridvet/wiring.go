@@ -126,11 +126,8 @@ func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, see
 		cur = cur.Parent()
 		holders = append(holders, w.targets(cur)...)
 	}
-	isForeign := func(obj types.Object) bool {
-		return pathOf(obj) != "" && !w.inModule(pathOf(obj)) && !w.isStandard(pathOf(obj))
-	}
 	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && cur.ParentEdgeKind() == edge.CallExpr_Args {
-		if isForeign(w.callee(call)) {
+		if w.isLibrary(pathOf(w.callee(call))) {
 			return true
 		}
 		if decl, ok := w.decls[w.callee(call)]; ok {
@@ -143,7 +140,7 @@ func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, see
 			return false
 		}
 		seen[holder] = true
-		return isForeign(holder) || w.importerLends(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
+		return w.isLibrary(pathOf(holder)) || w.importerLends(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
 			return w.goesToLibrary(use, w.targets(whole(use)), seen)
 		})
 	})
@@ -161,8 +158,7 @@ func (w *wiring) importerLends(holder types.Object) bool {
 			case *ast.CompositeLit:
 				head = n.Type
 			}
-			pkg := file.imports[lastName(rootOf(head))]
-			return pkg != "" && !w.inModule(pkg) && !w.isStandard(pkg) && mentionsName(node, map[string]bool{holder.Name(): true})
+			return w.isLibrary(file.imports[lastName(rootOf(head))]) && mentionsName(node, map[string]bool{holder.Name(): true})
 		})
 	})
 }

@@ -13,3 +13,12 @@ func (s *shop) again() {
 	slog.Info("a", "job", <-s.jobs)
 	s.again()
 }
+
+func (s *shop) Bounce(w http.ResponseWriter, r *http.Request) { go s.ping() }
+
+func (s *shop) ping() {
+	slog.Info("a")
+	s.pong()
+}
+
+func (s *shop) pong() { s.ping() }

@@ -19,6 +19,7 @@ type keeper struct {
 	sessions []*pool.Session
 	inner    *service
 	tx       *sql.Tx
+	idle     chan *sql.Tx
 }
 
 func (k *keeper) Keep(ctx context.Context, db *sql.DB) {
@@ -34,6 +35,10 @@ func (k *keeper) Keep(ctx context.Context, db *sql.DB) {
 	k.byName.Store("k", k.pool.Session(context.TODO()))             // want `no fix, because the context may be kept`
 	k.tx, _ = db.Begin()                                            // want `no fix, because the context may be kept`
 
+	k.bind(context.Background()) // want `no fix, because the context may be kept`
+	tx, _ := db.Begin()          // want `no fix, because the context may be kept`
+	k.idle <- tx
+
 	k.all = append(k.all, context.Background())
 	k.byName.Store("k", context.Background())
 }
@@ -48,3 +53,6 @@ func limit(ctx context.Context) (context.Context, func()) { return context.WithC
 func (k *keeper) derive(ctx context.Context) { k.ctx, k.done = limit(ctx) }
 func (k *keeper) file(ctx context.Context)   { k.byName.Store("k", ctx) }
 func (k *keeper) detach(ctx context.Context) { go k.pump(correlation.Detach(ctx)) }
+
+func (k *keeper) bind(ctx context.Context) { k.done = later(ctx) }
+func later(ctx context.Context) func()     { return func() { do(ctx, 0) } }
