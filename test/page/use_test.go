@@ -58,8 +58,8 @@ func testFilter(v visit) {
 func testLinks(v visit) {
 	url := v.open(page.LargeLog(), page.ID)
 	v.must(v.Type("/item=2500" + browser.Enter + "l"))
-	link := v.eval(clipboard)
-	v.want(`location.href`, link)
+	link := v.eval(`location.href`)
+	v.await(clipboard, link)
 	v.must(v.Open(url + link[len(url):]))
 	v.wantIn(`document.activeElement.closest(".record[open]").textContent`, "item=2500")
 	v.want(inSight, "true")
@@ -67,22 +67,18 @@ func testLinks(v visit) {
 	// A link within the page undoes a filter that hides its record.
 	v.must(v.Type("/nothing"))
 	v.must(v.Click(".reason a"))
-	v.wantIn(`document.activeElement.textContent`, "item=4490")
+	v.await(`document.activeElement.matches("summary") && document.activeElement.textContent.includes("item=4490")`, "true")
 	v.want(inSight, "true")
 	v.screenshot("5000-error")
 }
 
-// stackCopied waits for the notice, which comes only when the clipboard has answered.
-const stackCopied = `new Promise(done => {
-	const start = Date.now(), look = () => {
-		const text = document.querySelector("#toast").textContent.trim();
-		if (text.includes("stack") || Date.now() - start > 10000) done(text); else setTimeout(look, 10);
-	};
-	look();
-})`
+// keepNotices lists the page's notices in an attribute, since each goes away after a while.
+const keepNotices = `new MutationObserver(() => { document.body.dataset.notices += document.querySelector("#toast").textContent; })
+	.observe(document.querySelector("#toast"), {childList: true}), document.body.dataset.notices = ""`
 
 func testKeyboard(v visit) {
 	v.open(fiveRecords, page.ID)
+	v.eval(keepNotices)
 	for _, step := range []struct{ keys, expression, want string }{
 		{"/ORDER=a-1017", messages, "order received"},
 		{browser.Down + browser.Enter, `document.activeElement.parentElement.open`, "true"},
@@ -92,14 +88,14 @@ func testKeyboard(v visit) {
 		{"e", focused, "request panicked"},
 		{"s", clipboard, "main.charge()\n\t/src/auth/token.go:42"},
 		{"c", clipboard + `.then(text => /billing ERROR request panicked\n.*status=500\n.*token.go:42/s.test(text))`, "true"},
-		{browser.NextStop + browser.NextStop + browser.NextStop + browser.Enter, stackCopied, "Copied the stack."},
+		{browser.NextStop + browser.NextStop + browser.NextStop + browser.Enter, `document.body.dataset.notices`, "Copied the stack.Copied the record.Copied the stack."},
 		{"eee", focused, "request panicked"},
 		{browser.End + "k", focused, "call failed"},
 		{browser.Home + browser.Down + browser.Enter, counted, "3 of 5 records"},
 		{browser.NextStop, focused, "charging card"},
 	} {
 		v.must(v.Type(step.keys))
-		v.want(step.expression, step.want)
+		v.await(step.expression, step.want)
 	}
 
 	v.open(page.LargeLog(), page.ID)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/corrid/corrid/internal/testenv"
 	"github.com/corrid/corrid/test/browser"
@@ -53,6 +54,7 @@ func (v visit) open(log string, args ...string) string {
 	v.Helper()
 	url := page.Write(v, v.corrid, log, args...)
 	v.must(v.Open(url))
+	v.eval("0") // a browser may drop the keys that come before its first frame
 	return url
 }
 
@@ -73,6 +75,17 @@ func (v visit) want(expression, want string) {
 	if got := v.eval(expression); got != want {
 		v.Errorf("%s\nis   %q\nwant %q", expression, got, want)
 	}
+}
+
+// await is want for what a browser does in its own time, such as an answer from the clipboard.
+func (v visit) await(expression, want string) {
+	v.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+		if v.eval(expression) == want {
+			return
+		}
+	}
+	v.want(expression, want)
 }
 
 func (v visit) wantIn(expression string, parts ...string) {
