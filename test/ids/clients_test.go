@@ -23,6 +23,17 @@ import (
 // A cleaner is a test, or a child process that has nothing to clean up.
 type cleaner interface{ Cleanup(func()) }
 
+// cleanups is a cleaner for clients that may have to close before their test ends.
+type cleanups []func()
+
+func (c *cleanups) Cleanup(f func()) { *c = append(*c, f) }
+
+func (c *cleanups) run() {
+	for _, f := range *c {
+		f()
+	}
+}
+
 // The clients have their default settings, as most users' have. With those,
 // neither go-redis nor go-zookeeper heeds a context.
 

@@ -141,7 +141,7 @@ func lostAnswer(t *testing.T, c workerCase) {
 
 func ephemeralCutOff(t *testing.T, c workerCase) {
 	r := newRelay(t, c.at)
-	g := c.through(r).openBrief(t, 1, seat{})
+	g := c.openFirst(t, r)
 	r.down.Store(true)
 	unhealthy(t, g, snowflake.ErrLeaseExpired)
 	wantULID(t, servedID(t, g))
@@ -156,6 +156,18 @@ func ephemeralCutOff(t *testing.T, c workerCase) {
 	}
 }
 
+// openFirst starts a brief generator through r, with number 0 of two. A start that
+// was too slow may have left its claim on that number, which then has to expire.
+func (c workerCase) openFirst(t *testing.T, r *relay) *snowflake.Generator {
+	g := c.through(r).openBrief(t, 1, seat{})
+	for nextParts(t, 1, g).Worker != 0 {
+		_ = g.Close() // If the release is late, the next start takes number 0 all the same.
+		c.awaitExpiry(t)
+		g = c.through(r).openBrief(t, 1, seat{})
+	}
+	return g
+}
+
 func (c workerCase) awaitExpiry(t *testing.T) {
 	get := c.getter(t)
 	eventually(t, func() error {
@@ -168,7 +180,7 @@ func (c workerCase) awaitExpiry(t *testing.T) {
 
 func ephemeralExpiredSession(t *testing.T, c workerCase) {
 	r := newRelay(t, c.at)
-	g := c.through(r).openBrief(t, 1, seat{})
+	g := c.openFirst(t, r)
 	r.down.Store(true)
 	c.awaitExpiry(t)
 	unhealthy(t, g, snowflake.ErrLeaseExpired)

@@ -92,11 +92,14 @@ type workerCase struct {
 }
 
 func (c workerCase) open(t *testing.T, bits int, seat seat, opts ...snowflake.Option) (*snowflake.Generator, error) {
-	g, err := snowflake.New(within(t, 30*time.Second), layout(bits), c.dial(t, c.at, c.root, seat), opts...)
-	if err == nil {
-		t.Cleanup(func() { g.Close() })
+	var client cleanups
+	g, err := snowflake.New(within(t, 30*time.Second), layout(bits), c.dial(&client, c.at, c.root, seat), opts...)
+	if err != nil {
+		client.run() // or its session would keep any number that it has claimed
+		return nil, err
 	}
-	return g, err
+	t.Cleanup(func() { g.Close(); client.run() })
+	return g, nil
 }
 
 // openBrief starts a generator whose lease and session end soon after it is cut

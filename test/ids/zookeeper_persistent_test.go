@@ -56,9 +56,12 @@ func persistentOutage(t *testing.T, c workerCase) {
 }
 
 // persistentHung has a lease term no longer than the wait for a silent server.
-// A process that is starved may rightly miss a renewal, so then it tries again.
+// A process that is starved of the processor or the disk may rightly miss a renewal,
+// so then it tries again.
 func persistentHung(t *testing.T, c workerCase) {
 	const term = 3 * time.Second
+	beside := must(os.Create(newSeat(t, "").File))
+	defer beside.Close()
 	for range 5 {
 		r := newRelay(t, c.at)
 		g := must(c.through(r).open(t, 8, newSeat(t, r.Server.Addr), snowflake.WithLeaseTerm(term)))
@@ -69,6 +72,8 @@ func persistentHung(t *testing.T, c workerCase) {
 			before := time.Now()
 			time.Sleep(10 * time.Millisecond)
 			_, err = g.Next(t.Context())
+			must(beside.WriteString("x"))
+			check(beside.Sync())
 			starved = starved || time.Since(before) > term/10
 		}
 		r.down.Store(true)

@@ -8,7 +8,8 @@ import (
 )
 
 // Etcd starts an etcd cluster of three members. Restart on one member returns
-// once it listens to its peers, whether or not they have a quorum.
+// once it listens to its peers, whether or not they have a quorum. It does not sync
+// its writes: they outlast a kill all the same, and a busy disk would cost leases.
 func Etcd(tb testing.TB) *Server {
 	tb.Helper()
 	program := Program(tb, "etcd")
@@ -26,6 +27,7 @@ func Etcd(tb testing.TB) *Server {
 				program, "--name", fmt.Sprint("m", i), "--data-dir", s.path("data"), "--initial-cluster", strings.Join(initial, ","),
 				"--listen-client-urls", "http://" + s.Addr, "--advertise-client-urls", "http://" + s.Addr,
 				"--listen-peer-urls", "http://" + peers[i], "--initial-advertise-peer-urls", "http://" + peers[i],
+				"--unsafe-no-fsync",
 			},
 			ready: answersGet(peers[i], "/version"),
 		})

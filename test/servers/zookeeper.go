@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// ZooKeeper starts a ZooKeeper that grants sessions of 400 ms to a minute.
+// ZooKeeper starts a ZooKeeper that grants sessions of 400 ms to a minute. It does
+// not sync its writes: they outlast a kill all the same, and a busy disk would cost sessions.
 func ZooKeeper(tb testing.TB) *Server {
 	tb.Helper()
 	const jar, logger = "/usr/share/java/zookeeper.jar", "/usr/share/java/slf4j-simple.jar"
@@ -18,6 +19,7 @@ func ZooKeeper(tb testing.TB) *Server {
 	config := s.write("zoo.cfg", fmt.Sprintf(`tickTime=200
 maxSessionTimeout=60000
 maxClientCnxns=0
+forceSync=no
 dataDir=%s
 clientPortAddress=127.0.0.1
 clientPort=%d
