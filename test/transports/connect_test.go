@@ -66,7 +66,9 @@ func TestConnectV2(t *testing.T) {
 		stream := must(client.CallClientStream(ctx, bidi))
 		check(t, stream.Send(&health.HealthCheckRequest{Service: "orders"}))
 		check(t, stream.Receive(answer))
-		check(t, errors.Join(stream.Send(new(health.HealthCheckRequest)), stream.CloseSend()))
+		if err := errors.Join(stream.Send(new(health.HealthCheckRequest)), stream.CloseSend()); !errors.Is(err, io.EOF) {
+			check(t, err) // EOF says that the server has answered already
+		}
 		equal(t, "the stream's code", connect.CodeOf(stream.Receive(answer)), connect.CodeDataLoss)
 		_ = stream.Close()
 		expect("level", "ERROR", "grpc_status", "DataLoss", "error", "lost order-1", "stream", "true", "status", "")

@@ -31,6 +31,10 @@ const (
 	patience = time.Minute
 )
 
+// Each test server, as it closes, closes the default transport's idle connections.
+// That can fail another test's call, whose answer with no body has only just come.
+func init() { http.DefaultTransport.(*http.Transport).DisableKeepAlives = true }
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
