@@ -1,7 +1,6 @@
 package docs_test
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,12 +19,7 @@ func TestTheQuickStart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener.Close()
-	text := strings.ReplaceAll(string(page), "127.0.0.1:8080", listener.Addr().String())
+	text := strings.ReplaceAll(string(page), "127.0.0.1:8080", servers.FreeAddr(t))
 
 	ulid := regexp.MustCompile(`01[0-9A-Z]{24}`)
 	script := "set -e; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"

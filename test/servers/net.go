@@ -17,6 +17,13 @@ const firstPort, portCount = 20000, 12000
 
 func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
+// FreeAddr returns a loopback address for a program that the test starts itself.
+// No other test takes it until this one ends.
+func FreeAddr(tb testing.TB) string {
+	tb.Helper()
+	return loopback(reservePort(tb))
+}
+
 // reservePort returns a free TCP port that stays this test's until it ends. The
 // UDP port of the same number is the lock: every test binary on the machine
 // sees it, whatever its user, and it cannot be left behind.
