@@ -35,8 +35,10 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 	// A value stands alone, while the first word of a wrapped error has more after it.
 	rest := s[over(s, end, blanks):]
 	last := !blanks[at(s, end)] || rest == "" || lineEnds[rest[0]] || rest[0] == '}' || startsWithPair(rest) || isUpper(key[0]) && isUpper(rest[0]) && isNextKey(rest)
+	isHeader := strings.HasSuffix(key, "Authorization")
+	isScheme := isUpper(at(s, start)) && (looksSecret(glance(s, end+1), isHeader) || startsWithPair(rest) && (isHeader || startsWithQuotedPair(rest)))
 	switch {
-	case hasSuffixFold(key, "authorization") && (last && strings.HasSuffix(key, "Authorization") || isUpper(at(s, start)) && (startsWithPair(rest) || looksSecret(glance(s, end+1), true))):
+	case isHeader && last || hasSuffixFold(key, "authorization") && isScheme:
 		return t.hideValue(kind, start, headerEnd(s, start)) // a scheme of its own, with any parameters
 	case indented && kind == secretKey && !isPlace(word): // YAML
 		return t.hideValue(kind, start, trimmed(s, start, until(s, start, lineEnds)))
@@ -48,6 +50,11 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 		return t.hideValue(kind, start, bareEnd(s, start))
 	}
 	return 0
+}
+
+func startsWithQuotedPair(s string) bool {
+	_, quoted := openQuote(s, over(s, 0, nameBytes)+len("="))
+	return quoted
 }
 
 var headerEnds = setOf("\r\n\"'")

@@ -120,6 +120,7 @@ var ordinary = []string{
 	`the password is incorrect`, `password is 7 characters long`, `msg="bad password " user="bob"`, `password= is empty`, `invalid token value: expired`,
 	`{Name:PORT Value:80}`, `auth failed 4bf92f3577b34da6a3ce929d0e0e4736`, `token_id=4bf92f3577b34da6a3ce929d0e0e4736`, `{Email:bob1990@example.com}`,
 	`["run" "--token" "--verbose"]`, `flag "--token" is required`, `Devise::Password::Reset`, `{"session":42}`, "errors:\n  password: too short",
+	`cannot parse 'timeout' as int`, `authorization: Role admin2 is required`, `authorization: Policy denied=true`,
 	`rpc error: code = Unauthenticated desc = invalid token`, `/hipstershop.ProductCatalogService/GetProduct`,
 }
 

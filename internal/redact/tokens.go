@@ -179,7 +179,7 @@ var beforeInput = [...]string{
 	"Atoi: parsing ", "Int: parsing ", "Uint: parsing ", "Float: parsing ", "Bool: parsing ", "Complex: parsing ",
 	"parsing time ", "cannot parse ", "extra text: ", "invalid duration ", "in duration ", "ParseAddr(", "ParsePrefix(",
 	"invalid port ", "invalid URL escape ", "invalid header field value ", "missing colon: ", "binary metadata ",
-	"invalid value ", "unknown unit ", "converting ", "type string (", "type []uint8 (", "unmarshal !!str ",
+	"invalid value ", "unknown unit ", "type string (", "type []uint8 (",
 	"malformed HTTP response ", "malformed HTTP request ", "malformed HTTP status code ", "malformed HTTP version ",
 }
 
@@ -197,7 +197,11 @@ func (t *text) hideQuotedInput() {
 	s := t.s
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
-		case '"', '\'', '`':
+		case '\'', '`': // after other words, these quote a field's name
+			if strings.HasSuffix(s[:i], "converting ") || strings.HasSuffix(s[:i], "unmarshal !!str ") {
+				i = t.hide(i+1, closeQuote(s, i+1))
+			}
+		case '"':
 			if introducesInput(s[:backOver(s, i, backslash)]) {
 				i = t.hide(i+1, closeQuote(s, i+1))
 			}
