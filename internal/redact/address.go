@@ -77,6 +77,9 @@ func (t *text) users(start, end, limit int) {
 func (t *text) dsn(start, end int) {
 	word := t.s[start:end]
 	colon, sign := strings.IndexByte(word, ':'), strings.LastIndexByte(word, '@')
+	if 0 < sign && sign < colon && strings.Count(word[:sign], "/") == 1 { // user/password@host:port
+		colon = strings.IndexByte(word, '/')
+	}
 	if colon <= 0 || sign < colon {
 		return
 	}

@@ -68,7 +68,7 @@ var secrets = []string{
 	`open root:«pw»@tcp(db:3306)/shop`, `root:«p@s/s»@unix(/tmp/s)/shop`, `root:«pw»@/shop`, `root:«pw»@db:3306/shop`, `root:«pw»@(db)/shop`,
 	`Post "https://hooks.example.com/services/T024/B01/«§»": EOF`, `POST /hooks/«§» 404`, `https://api.example.com/«bot12345:§»/send`,
 	`"GET /reset/«§»/a.png HTTP/1.1" 404`, `hooks.example.com/services/«§» refused`,
-	`app:«hunter2»@db failed`, `app:«pw»@10.0.0.5/shop`, `app:«pw»@[::1]:3306/shop`, `app:«§»@db.example.com`, `Get "h:8080?appid=«abc»": EOF`,
+	`app:«hunter2»@db failed`, `open app/«pw»@db:1521/ORCL`, `app:«pw»@10.0.0.5/shop`, `app:«pw»@[::1]:3306/shop`, `app:«§»@db.example.com`, `Get "h:8080?appid=«abc»": EOF`,
 
 	// Input that a parser quotes
 	"cannot unmarshal !!str `«abc»` into int", `converting driver.Value type []uint8 ("«x»") to a int`, `invalid value "«x»" for flag -port`,
@@ -120,7 +120,7 @@ var ordinary = []string{
 	`the password is incorrect`, `password is 7 characters long`, `msg="bad password " user="bob"`, `password= is empty`, `invalid token value: expired`,
 	`{Name:PORT Value:80}`, `auth failed 4bf92f3577b34da6a3ce929d0e0e4736`, `token_id=4bf92f3577b34da6a3ce929d0e0e4736`, `{Email:bob1990@example.com}`,
 	`["run" "--token" "--verbose"]`, `flag "--token" is required`, `Devise::Password::Reset`, `{"session":42}`, "errors:\n  password: too short",
-	`cannot parse 'timeout' as int`, `authorization: Role admin2 is required`, `authorization: Policy denied=true`,
+	`library/nginx@sha256:4bf92f35`, `actions/setup@v4: failed`, `cannot parse 'timeout' as int`, `authorization: Role admin2 is required`, `authorization: Policy denied=true`,
 	`rpc error: code = Unauthenticated desc = invalid token`, `/hipstershop.ProductCatalogService/GetProduct`,
 }
 
