@@ -122,9 +122,12 @@ func (c *checker) isAlwaysUsed(cur inspector.Cursor) bool {
 	return false
 }
 
-// refines reports whether the variable at cur gets a value that is made from its own, as in db = db.Where(...).
+// refines reports whether the variable at cur gets the result of its own method, as in db = db.Where(...).
 func (c *checker) refines(cur inspector.Cursor) bool {
-	return slices.ContainsFunc(cur.Parent().Node().(*ast.AssignStmt).Rhs, func(e ast.Expr) bool { return c.mentionsObject(e, c.object(exprOf(cur))) })
+	return anyNode(cur.Parent().Node(), func(n ast.Node) bool {
+		sel, ok := n.(*ast.SelectorExpr)
+		return ok && c.object(sel.X) == c.object(exprOf(cur))
+	})
 }
 
 // alwaysRuns reports whether the expression at cur is evaluated whenever stmt is.

@@ -31,3 +31,11 @@ func (s *replicated) Configured(w http.ResponseWriter, r *http.Request) {
 	db.AllowGlobalUpdate = true
 	db.First(new(int))
 }
+
+func (s *replicated) Chosen(w http.ResponseWriter, r *http.Request, or func(*gorm.DB) *gorm.DB) {
+	db := s.replica // want `no fix, because the handle may be nil`
+	if !s.hasReplica {
+		db = or(db) // want `no fix, because the handle may be nil`
+	}
+	db.First(new(int))
+}
