@@ -61,19 +61,17 @@ type checker struct {
 	requests holders   // of a request's context
 	bound    holders   // of a logger that writes the ID by itself
 
-	names     map[inspector.Cursor]map[string]bool    // see namesIn
-	copyNames map[inspector.Cursor]string             // see copyName
-	reached   map[inspector.Cursor][]inspector.Cursor // see reachedFrom
-	declared  map[string]bool                         // see declaredNames
-	linked    []*neighbour                            // see program
-	answers   map[string]bool                         // see once
+	names     map[inspector.Cursor]map[string]bool // see namesIn
+	copyNames map[inspector.Cursor]string          // see copyName
+	declared  map[string]bool                      // see declaredNames
+	linked    []*neighbour                         // see program
+	answers   map[string]bool                      // see once
 }
 
 func newChecker(pass *analysis.Pass, x *index, all bool, added additions) *checker {
 	c := &checker{
 		index: x, pass: pass, all: all, added: added, requests: holders{}, bound: holders{},
 		names: map[inspector.Cursor]map[string]bool{}, copyNames: map[inspector.Cursor]string{}, answers: map[string]bool{},
-		reached: map[inspector.Cursor][]inspector.Cursor{},
 	}
 	c.findRequestContexts()
 	c.findBoundLoggers()

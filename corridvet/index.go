@@ -28,6 +28,9 @@ type index struct {
 	params      []param
 	paramsByVar map[types.Object]param
 	contexts    map[ast.Node][]*types.Var // each function's own variables that hold a context
+
+	steps   map[inspector.Cursor][]step // see stepsFrom
+	repeats map[inspector.Cursor]bool   // see schedulesItself
 }
 
 // A flow is a value that is assigned to a variable or field, or returned by a
@@ -51,6 +54,7 @@ func newIndex(pass *analysis.Pass, files []inspector.Cursor) *index {
 		info: pass.TypesInfo, files: files, ignores: findIgnores(pass.Fset, files),
 		flowsTo: map[types.Object][]flow{}, uses: map[types.Object][]inspector.Cursor{},
 		paramsByVar: map[types.Object]param{}, decls: map[types.Object]inspector.Cursor{}, contexts: map[ast.Node][]*types.Var{},
+		steps: map[inspector.Cursor][]step{}, repeats: map[inspector.Cursor]bool{},
 	}
 	for _, file := range files {
 		for cur := range file.Preorder() {

@@ -128,8 +128,9 @@ func (c *checker) findPaths() paths {
 // leavesRequest reports whether a call starts a worker, or is made by one. A
 // request's path ends there, so that no finding asks for its ID in the worker.
 func (c *checker) leavesRequest(call inspector.Cursor, contextPos token.Pos) bool {
-	if decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]; ok && call.ParentEdgeKind() == edge.GoStmt_Call {
-		return c.mayLoop(decl)
+	decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]
+	if ok && (c.schedulesItself(decl) || call.ParentEdgeKind() == edge.GoStmt_Call && c.mayLoop(decl)) {
+		return true
 	}
 	return c.inWorker(call, contextPos)
 }

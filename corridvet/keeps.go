@@ -24,17 +24,17 @@ func (c *checker) keepsContext(arg inspector.Cursor, background bool) bool {
 	if fn == nil || c.resultIsKept(call, map[types.Object]bool{}) {
 		return true // a function value may be any code
 	}
+	if background && (c.inModule(pathOf(fn)) || isAbstract(fn)) {
+		return true // it may be a worker, however it gets its jobs
+	}
 	if c.inModule(pathOf(fn)) {
 		if decls := c.declarationsOf(fn); len(decls) > 0 {
-			return c.newKeeper(false).anyKeeps(decls, arg.ParentEdgeIndex(), background)
+			return c.newKeeper(false).anyKeeps(decls, arg.ParentEdgeIndex())
 		}
-	}
-	if isAbstract(fn) && background {
-		return true // it may be anything, such as a worker's loop
 	}
 	name := lastName(call.Node().(ast.Expr))
 	return mayKeepByName(name) || isAbstract(fn) && c.inModule(pathOf(fn)) &&
-		c.newKeeper(false).anyKeeps(declarationsIn(c.dirOf(pathOf(fn)))[name], arg.ParentEdgeIndex(), background)
+		c.newKeeper(false).anyKeeps(declarationsIn(c.dirOf(pathOf(fn)))[name], arg.ParentEdgeIndex())
 }
 
 func mayKeepByName(name string) bool {
@@ -52,7 +52,7 @@ func (c *checker) keepsCallback(arg inspector.Cursor) bool {
 		return within(pathOf(fn), "net", "runtime", "expvar", "flag") || pathOf(fn) == "sync" && fn.Name() != "Go" && fn.Name() != "Range"
 	}
 	decls := c.declarationsOf(fn)
-	return len(decls) == 0 || c.newKeeper(true).anyKeeps(decls, arg.ParentEdgeIndex(), false)
+	return len(decls) == 0 || c.newKeeper(true).anyKeeps(decls, arg.ParentEdgeIndex())
 }
 
 // A keeper follows a context or a callback through the source of the functions
@@ -62,42 +62,32 @@ type keeper struct {
 	*checker
 	callback bool
 	seen     map[visit]bool
-	callers  []string // the names of the functions that it is in
 }
 
 type visit struct {
-	decl       *ast.FuncDecl
-	position   int
-	background bool
+	decl     *ast.FuncDecl
+	position int
 }
 
-func (c *checker) newKeeper(callback bool) *keeper {
-	return &keeper{checker: c, callback: callback, seen: map[visit]bool{}}
-}
+func (c *checker) newKeeper(callback bool) *keeper { return &keeper{c, callback, map[visit]bool{}} }
 
-// anyKeeps reports whether one of decls keeps its parameter at a position. In
-// the background, a loop that may not end keeps it too, and so does taking work from a channel.
-func (k *keeper) anyKeeps(decls []declaration, position int, background bool) bool {
+// anyKeeps reports whether one of decls keeps its parameter at a position.
+func (k *keeper) anyKeeps(decls []declaration, position int) bool {
 	return slices.ContainsFunc(decls, func(d declaration) bool {
-		v := visit{d.FuncDecl, position, background}
+		v := visit{d.FuncDecl, position}
 		if k.seen[v] {
 			return false
 		}
 		k.seen[v] = true
-		inside := *k
-		inside.callers = append(slices.Clip(k.callers), d.Name.Name)
-		return inside.keepsParam(d, d.Type, d.Body, position, background)
+		params := paramNames(d.Type)
+		return len(params) > 0 && k.keeps(d, d.Body, map[string]bool{params[min(position, len(params)-1)]: true})
 	})
 }
 
-// keepsParam reports whether a function, which is d or a closure in it, keeps its parameter at a position.
-func (k *keeper) keepsParam(d declaration, fn *ast.FuncType, body ast.Node, position int, background bool) bool {
-	params := paramNames(fn)
-	return len(params) > 0 && k.keeps(d, body, map[string]bool{params[min(position, len(params)-1)]: true}, background)
-}
-
-// keeps reports whether code keeps the value, which has the given names.
-func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, background bool) (kept bool) {
+// keeps reports whether code keeps the value, which has the given names. A value
+// that reaches a goroutine or a closure is kept, unless the closure is called in
+// place, or the value is a callback that is only called, and not in a loop.
+func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool) (kept bool) {
 	mentioned := func(root ast.Node) bool { return mentionsName(root, names) }
 	var holds func(ast.Expr) bool
 	holds = func(e ast.Expr) bool {
@@ -124,6 +114,7 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 			kept = true
 		}
 	}
+	var inPlace ast.Expr // what the last call calls
 	ast.Inspect(code, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.AssignStmt:
@@ -143,32 +134,38 @@ func (k *keeper) keeps(d declaration, code ast.Node, names map[string]bool, back
 				_, isClosure := e.(*ast.FuncLit)
 				return (k.callback || isClosure) && holds(e)
 			})
-		case *ast.ExprStmt:
-			_, onlyWaits := n.X.(*ast.UnaryExpr)
-			return !kept && !onlyWaits
-		case *ast.UnaryExpr:
-			kept = kept || background && n.Op == token.ARROW && mentioned(code)
-		case *ast.ForStmt:
-			kept = kept || background && !isCounted(n) && mentioned(n)
-		case *ast.RangeStmt: // with two variables it is not over a channel, but a call may give an iterator
-			_, isCall := n.X.(*ast.CallExpr)
-			kept = kept || background && (n.Value == nil || isCall) && mentioned(n)
-		case *ast.BranchStmt:
-			kept = kept || background && n.Tok == token.GOTO && mentioned(code)
-		case *ast.GoStmt:
-			kept = kept || k.keeps(d, n.Call, names, true)
-			return false
-		case *ast.FuncLit:
-			kept = kept || k.keeps(d, n.Body, namesInside(n, names), true)
+		case *ast.GoStmt, *ast.FuncLit:
+			if closure, ok := n.(*ast.FuncLit); ok && closure == inPlace {
+				kept = kept || k.keeps(d, closure.Body, namesInside(closure, names))
+			} else {
+				kept = kept || mentioned(n) && (!k.callback || !callsWithoutLoop(n, names))
+			}
 			return false
 		case *ast.CallExpr:
+			inPlace = ast.Unparen(n.Fun)
 			for i, arg := range n.Args {
-				kept = kept || holds(arg) && k.calleeKeeps(d, n, i, background)
+				kept = kept || holds(arg) && k.calleeKeeps(d, n, i)
 			}
 		}
 		return !kept
 	})
 	return kept
+}
+
+// callsWithoutLoop reports whether code has no loop, and does nothing with the names but call them.
+func callsWithoutLoop(code ast.Node, names map[string]bool) bool {
+	var called ast.Expr
+	return !anyNode(code, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.CallExpr:
+			called = n.Fun
+		case *ast.Ident:
+			return names[n.Name] && n != called
+		case *ast.ForStmt, *ast.RangeStmt, *ast.LabeledStmt:
+			return true
+		}
+		return false
+	})
 }
 
 func mentionsName(root ast.Node, names map[string]bool) (found bool) {
@@ -196,16 +193,13 @@ func namesInside(closure *ast.FuncLit, names map[string]bool) map[string]bool {
 
 // calleeKeeps looks for a call's function in the caller's package, and in those
 // of the module that its file imports.
-func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position int, background bool) bool {
-	if closure, ok := ast.Unparen(call.Fun).(*ast.FuncLit); ok {
-		return k.keepsParam(caller, closure.Type, closure.Body, position, background)
+func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position int) bool {
+	if _, ok := ast.Unparen(call.Fun).(*ast.FuncLit); ok {
+		return true
 	}
 	name, qualifier := lastName(call), ""
 	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
 		qualifier = caller.file.imports[lastName(sel.X)]
-	}
-	if _, isPlain := call.Fun.(*ast.Ident); background && slices.Contains(k.callers, name) && (isPlain || isOwnMethod(caller, call)) {
-		return true // it calls itself, which is a loop
 	}
 	var decls []declaration
 	if qualifier == "" {
@@ -221,13 +215,7 @@ func (k *keeper) calleeKeeps(caller declaration, call *ast.CallExpr, position in
 		// A context that is not the first argument is data, as in cache.Store(key, ctx).
 		return k.callback || isVariable || position > 0 || mayKeepByName(name)
 	}
-	return k.anyKeeps(decls, position, background)
-}
-
-// isOwnMethod reports whether call is made on d's receiver.
-func isOwnMethod(d declaration, call *ast.CallExpr) bool {
-	sel, ok := call.Fun.(*ast.SelectorExpr)
-	return ok && d.Recv != nil && slices.Contains(paramNames(&ast.FuncType{Params: d.Recv}), types.ExprString(sel.X))
+	return k.anyKeeps(decls, position)
 }
 
 // resultIsKept reports whether the value at cur, which may hold a context, is

@@ -35,14 +35,6 @@ func (c *checker) runsOnce(closure inspector.Cursor) bool {
 	return ok && is(c.callee(call), "sync", "Do", "OnceFunc", "OnceValue", "OnceValues")
 }
 
-// schedulesItself reports whether a closure hands itself on, as to a timer, and so may never end.
-func (c *checker) schedulesItself(closure inspector.Cursor) bool {
-	targets := c.targets(closure)
-	return len(targets) == 1 && slices.ContainsFunc(c.uses[targets[0]], func(use inspector.Cursor) bool {
-		return contains(closure.Node(), use.Node()) && whole(use).ParentEdgeKind() == edge.CallExpr_Args
-	})
-}
-
 // usesRequest reports whether a closure already uses the context of the request that makes it.
 func (c *checker) usesRequest(closure inspector.Cursor) bool {
 	pos := closure.Node().Pos()
@@ -67,16 +59,11 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 	if c.inWorker(cur, src.variable.Pos()) {
 		return doubtWorker
 	}
-	for call := range cur.Enclosing((*ast.CallExpr)(nil)) { // a function that schedules itself again
-		if c.inBackground(call, src.variable.Pos()) && c.recurs(call) {
-			return doubtKept
-		}
-	}
 	for closure := range cur.Enclosing(funcNodes...) {
 		if closure == src.owner {
 			break
 		}
-		if c.schedulesItself(closure) || c.runsOnce(closure) && c.inBackground(cur, closure.Node().Pos()) {
+		if c.runsOnce(closure) && c.inBackground(cur, closure.Node().Pos()) {
 			return doubtClosure
 		}
 		if !c.usesRequest(closure) && !c.runsForMaker(closure, map[types.Object]bool{}) {
@@ -84,43 +71,6 @@ func (c *checker) doubtAbout(src source, cur inspector.Cursor) string {
 		}
 	}
 	return ""
-}
-
-// reachedFrom returns the package's functions that the code at cur calls, directly or through others.
-func (c *checker) reachedFrom(cur inspector.Cursor) []inspector.Cursor {
-	if reached, ok := c.reached[cur]; ok {
-		return reached
-	}
-	all, seen := []inspector.Cursor{cur}, map[inspector.Cursor]bool{}
-	for i := 0; i < len(all); i++ {
-		for call := range all[i].Preorder((*ast.CallExpr)(nil)) {
-			if decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]; ok && !seen[decl] {
-				all, seen[decl] = append(all, decl), true
-			}
-		}
-	}
-	c.reached[cur] = all[1:]
-	return all[1:]
-}
-
-// recurs reports whether a call may lead to itself again.
-func (c *checker) recurs(call inspector.Cursor) bool {
-	decl, ok := c.decls[c.callee(call.Node().(*ast.CallExpr))]
-	return ok && slices.ContainsFunc(c.reachedFrom(decl), func(fn inspector.Cursor) bool { return contains(fn.Node(), call.Node()) })
-}
-
-// mayLoop reports whether fn, or a function of the package that it calls, takes
-// work from a channel, has a loop that may never end, or leads to fn again.
-func (c *checker) mayLoop(fn inspector.Cursor) bool {
-	loops := func(fn inspector.Cursor) bool {
-		for loop := range fn.Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
-			if c.isOpenEnded(loop) {
-				return true
-			}
-		}
-		return c.takesWork(fn)
-	}
-	return loops(fn) || slices.Contains(c.reachedFrom(fn), fn) || slices.ContainsFunc(c.reachedFrom(fn), loops)
 }
 
 // runsForMaker reports whether the function value at cur is only called by the
@@ -146,9 +96,16 @@ func (c *checker) runsForMaker(cur inspector.Cursor, seen map[types.Object]bool)
 	return false
 }
 
-// inWorker reports whether cur is in a loop that may go from one request's work
+// inWorker reports whether cur is in code that may go from one request's work
 // to another's, while the variable declared at pos stays the same.
 func (c *checker) inWorker(cur inspector.Cursor, pos token.Pos) bool {
+	for fn := range cur.Enclosing(funcNodes...) {
+		if c.schedulesItself(fn) {
+			return true
+		} else if fn.Node().Pos() <= pos {
+			break
+		}
+	}
 	for loop := range cur.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
 		if loop.Node().Pos() < pos {
 			break
@@ -169,7 +126,7 @@ func (c *checker) followsReceive(cur inspector.Cursor, pos token.Pos) bool {
 	}
 	for fn := range cur.Enclosing(funcNodes...) {
 		for op := range fn.Preorder(receivingNodes...) {
-			if at := op.Node().Pos(); pos < at && at < statementOf(cur).Node().End() && c.receivesWork(op) {
+			if at := op.Node().Pos(); pos < at && at < statementOf(cur).Node().End() && (c.receivesWork(op) || c.fetches(op)) {
 				if in, _ := enclosingFunc(op); in == fn && c.inBackground(op, pos) {
 					return true
 				}
@@ -177,6 +134,24 @@ func (c *checker) followsReceive(cur inspector.Cursor, pos token.Pos) bool {
 		}
 	}
 	return false
+}
+
+// fetches reports whether op is a call that gets a value without saying which,
+// as queue.Next(ctx) does. It may be anyone's job.
+func (c *checker) fetches(op inspector.Cursor) bool {
+	call, ok := op.Node().(*ast.CallExpr)
+	if !ok || op.ParentEdgeKind() == edge.ExprStmt_X || op.ParentEdgeKind() == edge.GoStmt_Call || op.ParentEdgeKind() == edge.DeferStmt_Call {
+		return false
+	}
+	fn, result := c.callee(call), firstResult(c.info.TypeOf(call))
+	if !c.info.Types[call.Fun].IsValue() || fn != nil && (fn.Pkg() == nil || c.isStandard(pathOf(fn)) || c.isCorrid(fn) || isLoggerLibrary(pathOf(fn))) {
+		return false
+	}
+	if recv := c.receiver(call); recv != nil && isCarrier(c.info.TypeOf(recv)) {
+		return false // a part of the request
+	}
+	return result != nil && !isError(result) && !holdsContext(result) && !isLoggerLibrary(pathOf(typeName(result))) &&
+		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return c.info.Types[arg].Value == nil && !isContext(c.info.TypeOf(arg)) })
 }
 
 // isCounted is true of a loop like for i := 0; i < n; i++.

@@ -60,7 +60,7 @@ func (c *checker) usefulAdditions(p paths, possible additions) additions {
 		if possible[fn] == nil {
 			continue
 		}
-		if src, ok := trial.sourceForCall(calls[0], fn); ok {
+		if src, ok := trial.sourceForCall(calls[0]); ok {
 			if callers[fn] == nil {
 				calls = append(calls, p.funcs[fn].calls...)
 			}
@@ -85,14 +85,11 @@ func (c *checker) usefulAdditions(p paths, possible additions) additions {
 	return useful
 }
 
-// sourceForCall returns the context that a call of fn may pass, if it is certain
-// to be that of the request that fn then works for.
-func (c *checker) sourceForCall(call, fn inspector.Cursor) (source, bool) {
+// sourceForCall returns the context that a call may pass, if it is certain to be
+// that of the request that the callee then works for. In the background it never is.
+func (c *checker) sourceForCall(call inspector.Cursor) (source, bool) {
 	src, ok := c.sourceAt(call)
-	if !ok || c.newFix(call, src).abandoned {
-		return src, false
-	}
-	return src, !c.inBackground(call, src.variable.Pos()) || !c.mayLoop(fn)
+	return src, ok && !c.inBackground(call, src.variable.Pos()) && !c.newFix(call, src).abandoned
 }
 
 // canChangeSignature reports whether fn is unexported and every use of it is a
@@ -162,7 +159,7 @@ func (c *checker) addParameter(fn inspector.Cursor) []*finding {
 	findings := []*finding{f}
 	for _, use := range c.uses[c.info.Defs[decl.Name]] {
 		call := whole(use).Parent()
-		src, ok := c.sourceForCall(call, fn)
+		src, ok := c.sourceForCall(call)
 		if ok {
 			f = src.finding(call, "indirect", "%s needs a context: pass %s", decl.Name.Name, src.advised())
 			f.fix = c.newFix(call, src)

@@ -178,15 +178,35 @@ func (c *checker) doubtAboutVariable(src source, cur inspector.Cursor) string {
 	}) {
 		return "the function is given two requests, and either may be the one that it serves"
 	}
-	fn, _ := enclosingFunc(cur)
-	for _, f := range c.flowsTo[v] { // r, err = authenticate(r)
-		_, isChecked := checkOf(f)
-		before := f.expr().End() <= cur.Node().Pos()
-		if len(c.targets(f.value)) > 1 && (before && !isChecked || !before && fn != src.owner && !src.copyBefore.Valid()) {
-			return "a call that fails may have set the request to nil"
+	for _, f := range c.flowsTo[v] {
+		if c.mayPrecede(f, src, cur) && !c.leavesRequestSet(f, cur) {
+			return "an assignment may have set the request to nil"
 		}
 	}
 	return ""
+}
+
+// mayPrecede reports whether an assignment may happen before a fix at cur reads src.
+func (c *checker) mayPrecede(f flow, src source, cur inspector.Cursor) bool {
+	if src.copyBefore.Valid() {
+		cur = src.copyBefore
+	}
+	for outer := range cur.Enclosing((*ast.FuncLit)(nil), (*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		if outer.Node().Pos() > src.variable.Pos() {
+			return true // it may run later, or again
+		}
+	}
+	return f.expr().End() <= cur.Node().Pos()
+}
+
+// leavesRequestSet reports whether the variable that f assigns to is sure to have a request at cur.
+func (c *checker) leavesRequestSet(f flow, cur inspector.Cursor) bool {
+	if len(c.targets(f.value)) > 1 { // r, err = authenticate(r)
+		_, isChecked := checkOf(f)
+		return isChecked && f.expr().End() <= cur.Node().Pos()
+	}
+	declares := f.value.Parent().Node().Pos() <= f.target.Pos()
+	return declares || c.mentionsObject(f.expr(), f.target) // r = r.WithContext(ctx)
 }
 
 // checkOf returns the if statement that f is in or that follows it, which may check its error.

@@ -35,7 +35,7 @@ func (c *checker) checkTwin(cur inspector.Cursor) *finding {
 	case !c.isSameWithContext(fn, twin):
 		f.fix.withhold(fn.Name() + " may do more than call " + twin.Name())
 	case (pathOf(fn) != "database/sql" || fn.Name() == "Begin") && (mayKeepByName(fn.Name()) || c.resultIsKept(cur, map[types.Object]bool{})),
-		c.inModule(pathOf(fn)) && c.newKeeper(false).anyKeeps(c.declarationsOf(twin), 0, c.inBackground(cur, src.variable.Pos())):
+		c.inModule(pathOf(fn)) && (c.inBackground(cur, src.variable.Pos()) || c.newKeeper(false).anyKeeps(c.declarationsOf(twin), 0)):
 		f.fix.withhold(doubtKept)
 	}
 	if twin.Name() == "BeginTx" {

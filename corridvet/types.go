@@ -62,11 +62,6 @@ func (c *checker) isStandard(path string) bool {
 	return path != "" && !strings.Contains(first, ".") && !c.inModule(path)
 }
 
-// isLibrary reports whether a package is in another module, and not in the standard library.
-func (c *checker) isLibrary(path string) bool {
-	return path != "" && !c.inModule(path) && !c.isStandard(path)
-}
-
 func isLoggerLibrary(path string) bool {
 	return path == slogPath || path == zapPath || path == zerologPath || path == logrusPath
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -103,8 +104,8 @@ func (w *wiring) checkHTTPClient(cur inspector.Cursor) *finding {
 	f := w.newWiringFinding(cur, "this http.Client does not send the ID: set its Transport to httpmw.Transport(base)")
 	if w.inspectsField("Client", "Transport") {
 		f.fix.withhold("the program looks at a client's Transport")
-	} else if w.goesToLibrary(cur, holders, map[types.Object]bool{}) {
-		f.fix.withhold("it is given to a library, which may expect an *http.Transport")
+	} else if w.leavesSight(cur, holders, map[types.Object]bool{}) {
+		f.fix.withhold("it leaves this package, and a library that gets it may expect an *http.Transport")
 	}
 	wire(f.fix, f.fix.qualify(httpmwPath, "Transport"))
 	return f
@@ -119,20 +120,30 @@ func (w *wiring) setupFollows(cur inspector.Cursor) bool {
 	})
 }
 
-// goesToLibrary reports whether the client at cur, or what holds it, is an
-// argument of another module's function or a field of its type.
-func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, seen map[types.Object]bool) bool {
+// leavesSight reports whether the client at cur, or what holds it, gets to where
+// it cannot be followed: any other package but the standard library's, a function
+// value, or a collection.
+func (w *wiring) leavesSight(cur inspector.Cursor, holders []types.Object, seen map[types.Object]bool) bool {
 	if cur = whole(cur); cur.ParentEdgeKind() == edge.UnaryExpr_X || cur.ParentEdgeKind() == edge.CallExpr_Fun {
 		cur = cur.Parent()
 		holders = append(holders, w.targets(cur)...)
 	}
-	if call, ok := cur.Parent().Node().(*ast.CallExpr); ok && cur.ParentEdgeKind() == edge.CallExpr_Args {
-		if w.isLibrary(pathOf(w.callee(call))) {
+	switch kind, i := cur.ParentEdge(); kind {
+	case edge.CallExpr_Args:
+		fn := w.callee(cur.Parent().Node().(*ast.CallExpr))
+		if decl, ok := w.decls[fn]; ok {
+			params := w.signature(decl).Params()
+			holders = append(holders, params.At(min(i, params.Len()-1)))
+		} else if !w.isStandard(pathOf(fn)) {
 			return true
 		}
-		if decl, ok := w.decls[w.callee(call)]; ok {
-			params := w.signature(decl).Params()
-			holders = append(holders, params.At(min(cur.ParentEdgeIndex(), params.Len()-1)))
+	case edge.CompositeLit_Elts, edge.KeyValueExpr_Value, edge.SendStmt_Value, edge.ReturnStmt_Results:
+		if len(w.targets(cur)) == 0 {
+			return true
+		}
+	case edge.AssignStmt_Rhs:
+		if target := cur.Parent().Node().(*ast.AssignStmt).Lhs[i]; w.object(target) == nil && lastName(target) != "_" {
+			return true
 		}
 	}
 	return slices.ContainsFunc(holders, func(holder types.Object) bool {
@@ -140,26 +151,23 @@ func (w *wiring) goesToLibrary(cur inspector.Cursor, holders []types.Object, see
 			return false
 		}
 		seen[holder] = true
-		return w.isLibrary(pathOf(holder)) || w.importerLends(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
-			return w.goesToLibrary(use, w.targets(whole(use)), seen)
+		return w.isShared(holder) || slices.ContainsFunc(w.uses[holder], func(use inspector.Cursor) bool {
+			return w.leavesSight(use, w.targets(whole(use)), seen)
 		})
 	})
 }
 
-// importerLends reports whether another package names holder, an exported
-// variable or function, in a library's call or literal.
-func (w *wiring) importerLends(holder types.Object) bool {
-	return isGlobal(holder) && holder.Exported() && slices.ContainsFunc(w.program(), func(file *neighbour) bool {
-		return file.importsPackage(pathOf(holder)) && file.contains(func(node ast.Node) bool {
-			var head ast.Expr
-			switch n := node.(type) {
-			case *ast.CallExpr:
-				head = n.Fun
-			case *ast.CompositeLit:
-				head = n.Type
-			}
-			return w.isLibrary(file.imports[lastName(rootOf(head))]) && mentionsName(node, map[string]bool{holder.Name(): true})
-		})
+// isShared reports whether a variable, field or function is another package's, or is named by one.
+func (w *wiring) isShared(holder types.Object) bool {
+	if holder.Pkg() != w.pass.Pkg {
+		return !w.isStandard(pathOf(holder))
+	}
+	return holder.Exported() && !isLocal(holder) && slices.ContainsFunc(w.program(), func(file *neighbour) bool {
+		qualifier := "" // of a field or method
+		if isGlobal(holder) {
+			qualifier = pathOf(holder)
+		}
+		return filepath.Dir(file.name) != w.dir() && file.contains(func(n ast.Node) bool { return file.refersTo(n, qualifier, holder.Name()) })
 	})
 }
 

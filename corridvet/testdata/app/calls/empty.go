@@ -17,7 +17,7 @@ func merge(values, deadline context.Context) context.Context { return values }
 
 func Empty(ctx context.Context) {
 	call(context.TODO())          // want `context.TODO\(\) has no ID: pass correlation.Detach\(ctx\)`
-	go call(context.Background()) // want `context.Background\(\) has no ID`
+	go call(context.Background()) // want `context.Background\(\) has no ID.*no fix`
 	call(background)              // want `background has no ID`
 
 	short, cancel := context.WithTimeout(context.Background(), time.Second) // want `has no ID`
@@ -28,7 +28,7 @@ func Empty(ctx context.Context) {
 func Local(w http.ResponseWriter, r *http.Request) {
 	ctx := context.Background() // want `pass correlation.Detach\(r.Context\(\)\)`
 	call(ctx)
-	go func() { call(ctx) }()
+	defer func() { call(ctx) }()
 }
 
 func Routes(mux *http.ServeMux) {

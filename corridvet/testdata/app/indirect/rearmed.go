@@ -12,7 +12,7 @@ func (s *shop) Schedule(w http.ResponseWriter, r *http.Request) { s.arm() }
 
 func (s *shop) arm() { time.AfterFunc(time.Hour, func() { s.tick() }) }
 
-func (s *shop) tick() { // want `tick logs on a request's path`
+func (s *shop) tick() {
 	slog.Info("a")
 	s.arm()
 }

@@ -6,15 +6,15 @@ import (
 	"time"
 )
 
-// Only the first run belongs to the request.
+// Later runs are not the request's, so this gets no parameter, and no advice to add one.
 
 func (s *shop) Arm(w http.ResponseWriter, r *http.Request) {
-	s.sweep() // want `sweep needs a context: pass r.Context`
+	s.sweep()
 }
 
-func (s *shop) sweep() { // want `sweep needs a request's context`
-	slog.Info("a") // want `slog's Info`
+func (s *shop) sweep() {
+	slog.Info("a")
 	time.AfterFunc(time.Hour, func() {
-		s.sweep() // want `pass context.TODO`
+		s.sweep()
 	})
 }

@@ -22,7 +22,7 @@ func (s *service) Unusual(w http.ResponseWriter, r *http.Request) {
 	}()
 	var tick func()
 	tick = func() {
-		slog.Info("a") // want `no fix, because this closure`
+		slog.Info("a") // want `no fix, because this loop or goroutine`
 		time.AfterFunc(time.Second, tick)
 	}
 	tick()

@@ -12,7 +12,6 @@ import (
 
 func (s *service) Own(w http.ResponseWriter, r *http.Request) {
 	s.pool.Do(context.Background(), 0)      // want `has no ID: pass [^ ]*$`
-	go s.pool.Do(context.Background(), 0)   // want `has no ID: pass [^ ]*$`
 	s.runner.Do(context.Background())       // want `has no ID: pass [^ ]*$`
 	s.pool.Twice(func() { slog.Info("a") }) // want `slog's Info`
 	slices.ContainsFunc([]int{1}, func(int) bool {
@@ -49,4 +48,11 @@ func (s *service) Fetch(ctx context.Context) {
 
 func NewOrder(ctx context.Context) {
 	slog.Info("a") // want `slog's Info`
+}
+
+func Walk(ctx context.Context, depth int) {
+	slog.Info("a") // want `slog's Info`
+	if depth > 0 {
+		Walk(ctx, depth-1)
+	}
 }

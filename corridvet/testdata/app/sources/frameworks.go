@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"os/exec"
 
 	"github.com/gin-gonic/gin"
 	"github.com/gofiber/fiber/v3"
@@ -44,8 +45,8 @@ func Gin(c *gin.Context) {
 
 	// This comment stays with its statement.
 	go func() {
-		slog.Info("a")       // want `slog's Info`
-		work(context.TODO()) // want `has no ID`
+		slog.Info("a")                                 // want `slog's Info`
+		exec.CommandContext(context.TODO(), "a").Run() // want `has no ID`
 	}()
 	switch c.Query("k") {
 	case "v":

@@ -44,3 +44,5 @@ func (p *Pool) Fetch(ctx context.Context) {
 }
 
 type Session struct{}
+
+func (p *Pool) Pop() int { return 0 }

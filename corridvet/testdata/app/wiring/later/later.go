@@ -15,12 +15,12 @@ func Set(server *http.Server) {
 	server.Handler = http.NewServeMux()  // want `this HTTP server`
 	_ = &http.Server{}
 
-	lent := &http.Client{} // want `no fix, because it is given to a library`
+	lent := &http.Client{} // want `no fix, because it leaves this package`
 	ctxhttp.Do(nil, lent, nil)
 }
 
 func PassedOn() {
-	lend(&http.Client{}) // want `no fix, because it is given to a library`
+	lend(&http.Client{}) // want `no fix, because it leaves this package`
 }
 
 func lend(client *http.Client) { ctxhttp.Do(nil, client, nil) }
