@@ -27,8 +27,9 @@ var Analyzer = newAnalyzer("corridvet", (*checker).check)
 
 // Indirect does all that [Analyzer] does, so use one or the other. It also
 // reports the functions that log or call out on a request's path and have no
-// context, and its fixes give them one. It is slower, because it has facts, for
-// which a driver reads the source of every dependency.
+// context, and its fixes give them one. It has facts, for which most drivers
+// read the source of every dependency. The corridvet command avoids that if it
+// is given all of the module's packages.
 var Indirect = newAnalyzer("corridvet_indirect", (*checker).checkIndirect, new(dropsFact))
 
 func newAnalyzer(name string, check func(*checker) []*finding, facts ...analysis.Fact) *analysis.Analyzer {

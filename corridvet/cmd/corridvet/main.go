@@ -43,10 +43,25 @@ func chooseAnalyzer() *analysis.Analyzer {
 	if isSet("all") {
 		os.Args = slices.Insert(os.Args, 1, "-guess=false")
 	}
-	if isSet("indirect") {
-		return corridvet.Indirect
+	if !isSet("indirect") {
+		return corridvet.Analyzer
 	}
-	return corridvet.Analyzer
+	// With tests, a package is loaded more than once. Go vet passes a .cfg file, and caches facts.
+	if args := patterns(); len(args) > 0 && !isSet("test") && !strings.HasSuffix(args[0], ".cfg") {
+		if paths, ok := editablePackages(args); ok {
+			return withOwnFacts(corridvet.Indirect, paths)
+		}
+	}
+	return corridvet.Indirect
+}
+
+// patterns returns the arguments after the last flag.
+func patterns() []string {
+	i := len(os.Args)
+	for !strings.HasPrefix(os.Args[i-1], "-") { // main has added a flag
+		i--
+	}
+	return os.Args[i:]
 }
 
 // isSet reports whether a boolean flag is true on the command line.

@@ -187,3 +187,31 @@ func TestAloneAndUnderGoVet(t *testing.T) {
 		}
 	}
 }
+
+func TestIndirectFindsTheSameWhoeverKeepsTheFacts(t *testing.T) {
+	t.Parallel()
+	dir := module(t, map[string]string{
+		"a/a.go": "package a\n\nimport (\n\"context\"\n\"example.com/small/b\"\n)\n\nfunc Handle(ctx context.Context) { b.Open().Load() }\n",
+		"b/b.go": "package b\n\nimport \"example.com/small/c\"\n\nfunc Open() c.Store { return 0 }\n",
+		"c/c.go": "package c\n\nimport \"log\"\n\ntype Store int\n\nfunc (Store) Load() { log.Print() }\n",
+	})
+	// The driver keeps them if a package is not named, or with tests. With -debug=p it runs one package at a time.
+	want, _ := testapp.Run(t, dir, command(t), "-indirect", "./a")
+	for _, args := range [][]string{{"./..."}, {"-debug=p", "./a", "./b", "./c"}, {"-test", "./..."}} {
+		out, status := testapp.Run(t, dir, command(t), append([]string{"-indirect"}, args...)...)
+		if status != 3 || out != want || !strings.Contains(out, "c.Load logs") {
+			t.Errorf("%v exited with %d and printed:\n%swant 3 and:\n%s", args, status, out, want)
+		}
+	}
+}
+
+func TestIndirectDoesNotWaitForAPackageThatDoesNotCompile(t *testing.T) {
+	t.Parallel()
+	dir := module(t, map[string]string{
+		"a/a.go": "package a\n\nimport (\n\"context\"\n\"example.com/small/b\"\n)\n\nfunc Handle(ctx context.Context) { b.Load() }\n",
+		"b/b.go": "package b\n\nfunc Load() { missing() }\n",
+	})
+	if out, status := testapp.Run(t, dir, command(t), "-indirect", "./..."); status != 1 || !strings.Contains(out, "undefined: missing") {
+		t.Errorf("exit status %d, want 1 and the error in:\n%s", status, out)
+	}
+}
