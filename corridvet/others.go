@@ -194,7 +194,8 @@ func (c *checker) takesWork(loop inspector.Cursor) bool {
 
 var receivingNodes = []ast.Node{(*ast.UnaryExpr)(nil), (*ast.CallExpr)(nil)}
 
-// receivesWork reports whether op takes a value from a shared channel, or calls a function that returns such a value.
+// receivesWork reports whether op takes a value from a shared channel, or calls a
+// function that returns such a value. One that returns only an error gives no work.
 func (c *checker) receivesWork(op inspector.Cursor) bool {
 	receives := func(e ast.Expr) bool {
 		n, ok := e.(*ast.UnaryExpr)
@@ -204,7 +205,9 @@ func (c *checker) receivesWork(op inspector.Cursor) bool {
 		return false
 	}
 	if call, ok := op.Node().(*ast.CallExpr); ok {
-		return slices.ContainsFunc(c.flowsTo[c.callee(call)], func(f flow) bool { return c.anyOrigin(f.expr(), receives) })
+		return slices.ContainsFunc(c.flowsTo[c.callee(call)], func(f flow) bool {
+			return c.anyOrigin(f.expr(), receives) && !isError(c.info.TypeOf(call))
+		})
 	}
 	return receives(exprOf(op))
 }

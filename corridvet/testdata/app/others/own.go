@@ -56,3 +56,15 @@ func Walk(ctx context.Context, depth int) {
 		Walk(ctx, depth-1)
 	}
 }
+
+var opened chan error
+
+func open(name string) error { return <-opened }
+
+func OpenAll(ctx context.Context, names []string) {
+	for _, name := range names {
+		if open(name) != nil {
+			slog.Info("a") // want `slog's Info`
+		}
+	}
+}
