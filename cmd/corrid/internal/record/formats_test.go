@@ -157,6 +157,7 @@ var formats = []struct{ name, line, want string }{
 	{"Rust tracing", `{"timestamp":"2026-03-01T12:00:00Z","level":"WARN","fields":{"message":"paid","id":"X"}}`, "12:00:00|file|WARN|paid|id=X"},
 	{"a line number is no payload", `{"time":"2026-03-01T12:00:00Z","line":42}`, "12:00:00|file|||line=42"},
 	{"a logger's own message stays", `{"level":"info","msg":"2020-01-01 00:00:00 is past","job":"sweep"}`, "|file|INFO|2020-01-01 00:00:00 is past|job=sweep"},
+	{"a logger's own message shows data", `{"level":"info","msg":"2020-01-01 00:00:00: sent: {\"Message\":\"p\",\"Timestamp\":\"2020-01-01T00:00:00Z\"}"}`, `|file|INFO|2020-01-01 00:00:00: sent: {"Message":"p","Timestamp":"2020-01-01T00:00:00Z"}|`},
 	{"CloudWatch to Firehose", `{"messageType":"DATA_MESSAGE","logGroup":"/aws/lambda/pay","logStream":"2026/03/01/[$LATEST]0a1b2c3d","logEvents":[{"timestamp":1772366400120,"message":"WARN paid"}]}`, "12:00:00.12|pay|WARN|paid|"},
 	{"CloudWatch Insights", `{"results":[[{"field":"@timestamp","value":"2026-03-01 12:00:00.120"},{"field":"@message","value":"paid"}]],"status":"Complete"}`, "12:00:00.12|file||paid|"},
 	{"Loki's API", `{"status":"success","data":{"result":[{"stream":{"app":"pay","level":"warn"},"values":[["1772366400120000000","paid"]]}]}}`, "12:00:00.12|pay|WARN|paid|"},

@@ -120,7 +120,12 @@ func holdsRecord(message string, bare bool) bool {
 	if level, _ := findLevel(rest); hasHeader && (level != "" || parts.Get("level") != "") {
 		return true
 	}
-	return hasHeader && findKeyed(message) > 0
+	if !hasHeader {
+		return false
+	}
+	// After other words, an object with no level is data that the message shows.
+	at := findKeyed(message)
+	return at > 0 && (at <= len(message)-len(rest) || !isJSON(message[at:]) || shapeOf(jsonFields(message[at:]))[KeyLevel])
 }
 
 // hasPunctuation is true of every record, and spares most messages the patterns.
