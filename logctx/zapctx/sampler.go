@@ -35,6 +35,8 @@ func unsampled(c zapcore.Core) zapcore.Core {
 		return unsampled(l.get())
 	}
 	switch v := reflect.ValueOf(c); {
+	case v.Type() == writerType:
+		return c
 	case v.Type() == samplerType:
 		return unsampled(*below(v))
 	case v.Type() == lazyType:

@@ -302,6 +302,7 @@ func TestAHeldRecordIsWhatTheHandlerWouldHaveWritten(t *testing.T) {
 			grouped := base.With("a", 1).WithGroup("g").With("b", 2)
 			grouped.DebugContext(ctx, "", "card", &card{"4111"}, "bytes", []byte("x"), "none", nil)
 			logctx.Logger(ctx, grouped).Debug("bound", "err", errFailed, "card", &card{"4111"})
+			base.DebugContext(correlation.WithFields(ctx, slog.Int("n", 1)), "repeated keys", slog.Group("", "n", 2), "correlation_id", "B")
 			return errFailed
 		})
 		return out.String()
