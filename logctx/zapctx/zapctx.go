@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"sync"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -83,19 +82,13 @@ func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
 		bind(ctx, nil, c).Check(entry, nil).Write(toFields(logopt.Strip(ctx, &r))...)
 		return nil
 	}
-	fields := spareFields.Get().(*[]zap.Field)
-	defer spareFields.Put(fields)
-	*fields = (*fields)[:0]
+	fields := make([]zap.Field, 0, r.NumAttrs())
 	r.Attrs(func(a slog.Attr) bool {
-		*fields = append(*fields, toField(a))
+		fields = append(fields, toField(a))
 		return true
 	})
-	_ = c.Write(entry, *fields)
-	return nil
+	return c.Write(entry, fields)
 }
-
-// spareFields serves zap's own core, which keeps no fields once it has written them.
-var spareFields = sync.Pool{New: func() any { return new([]zap.Field) }}
 
 func levelOf(level slog.Level) zapcore.Level {
 	return logopt.Level(level, zap.DebugLevel, zap.InfoLevel, zap.WarnLevel, zap.ErrorLevel)
