@@ -29,7 +29,9 @@ func (t *text) hideAddresses() {
 				limit = max(end, closeQuote(s, start))
 			}
 			t.users(start, end, limit)
-			t.segments(start+first, end)
+			if word[first] == '/' { // or else it would look for a slash in all the text before
+				t.segments(start+first, end)
+			}
 			if !t.unescaped {
 				end = max(end, t.query(start+first, end, limit))
 			}

@@ -119,7 +119,7 @@ var repeats = []string{
 	`\"/a `, "/a?", "/", "sk-", "Bearer ", "bearer+", "BEGIN ", " -", `\`, "a", "%3D", "token%3D", "token = a", "a:b@", ",", `"`, " ", "auth:1 ", "cookie:a ",
 	"token=null,", "token=a,b", "token=[", `token=\"`, "token ", "Authorization: ", `cannot parse "`, ":", "]:", "%5D=",
 	"%22", "&quot;", "&", " -u -p", "a_key=", "token%3D%22", ";password:a ", "value:", `name="`, `"-p" `, "password is ", "a?b", "is_", "\n token: a",
-	`Authorization: A b="`,
+	`Authorization: A b="`, "a?b=c ",
 }
 
 // BenchmarkText's MB/s is the same at both sizes, as the work is linear.
