@@ -17,7 +17,7 @@ func (t *text) flag(dash int) int {
 		if at(s, after) == ',' {
 			after++
 		}
-		start = over(s, after, blanks)
+		start = over(s, after, spaces)
 		if _, quoted := openQuote(s, start); !quoted {
 			return 0
 		}

@@ -29,7 +29,8 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 	}
 	word := glance(s, start)
 	end := start + len(word)
-	if isNextKey(s[start:]) || isCode(s[start:]) || isProse(word) {
+	inSentence := !inData && before != 0 && before != '\n' // elsewhere "unbreakable" is a password
+	if isNextKey(s[start:]) || isCode(s[start:]) || isProseWord(word) || inSentence && isProse(word) {
 		return 0
 	}
 	// A value stands alone, while the first word of a wrapped error has more after it.
@@ -42,7 +43,7 @@ func (t *text) afterColon(keyStart int, key string, kind keyKind, start int) int
 		return t.hideValue(kind, start, headerEnd(s, start)) // a scheme of its own, with any parameters
 	case indented && kind == secretKey && !isPlace(word): // YAML
 		return t.hideValue(kind, start, trimmed(s, start, until(s, start, lineEnds)))
-	case letters[before] && (kind == topicKey && isName(word) || isNumber(word) && len(word) == len("401")):
+	case letters[before] && !isNumberKey(key) && (kind == topicKey && isName(word) || isNumber(word) && len(word) == len("401")):
 		return 0
 	case startsWithLogfmtPair(word) && looksSecret(word, false): // t=1,v1=4bf92f35
 		return t.hide(start, trimmed(s, start, until(s, start, wordEnds)))
@@ -73,11 +74,19 @@ func headerEnd(s string, i int) int {
 func isProse(word string) bool {
 	const shortest = 7
 	if first, _, _ := strings.Cut(word, "_"); proseWords.has(first) {
-		return !looksSecret(word, true)
+		return isProseWord(word)
 	}
 	isVerdict := len(word) >= shortest && over(word, 0, flagBytes) == len(word) && (strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "able"))
 	return (isVerdict || strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")) && randomBytes(word) == 0
 }
+
+// isProseWord is [isProse] without the guesses from a word's ending.
+func isProseWord(word string) bool {
+	first, _, _ := strings.Cut(word, "_")
+	return proseWords.has(first) && !looksSecret(word, true)
+}
+
+func isNumberKey(key string) bool { return numberKeys.has(key[backOver(key, len(key), letters):]) }
 
 // isName reports whether word has several parts of which none is random, as prod/db-v2 has.
 func isName(word string) bool { return strings.ContainsAny(word, "-./=") && randomBytes(word) == 0 }

@@ -32,7 +32,12 @@ var secrets = []string{
 	`{Name:DB_PASSWORD Value:«x» From:nil}`, `v1.EnvVar{Name:"DB_PASSWORD", Value:"«x»"}`, `name:"token" value:"«x»"`,
 	`<add key="ApiKey" value="«x»"/>`, "- name: DB_PASSWORD\n  value: «x»",
 
+	// Values that could pass for a status, a verdict or a part of a path
+	`invalid cvv: «123»`, `wrong card_cvc: «737»`, `invalid otp: «123-456»`, `prod/stripe_key=«§»`,
+	"db:\n  password: «unbreakable»\n  host: h", `{user: bob, password: «enchanted»}`, `X-Api-Key: «dev-key-shared»`,
+
 	// Commands
+	"[\n  \"--password\",\n  \"«x»\"\n]",
 	`["pg" "--password" "«x»" "db"]`, `["curl" "-u" "«bob:x»" "h"]`, `[]string{"curl", "-u", "«bob:x»"}`, `curl -su «bob:x» h`, `curl -u «§»: h`,
 	`sshpass -p «hunter2» ssh h`, `["sshpass" "-p" "«hunter2»" "ssh"]`, `["mysql" "-p«hunter2»" "shop"]`,
 

@@ -92,7 +92,7 @@ func endsInKeyName(s string) bool {
 		start := backOver(s, end, alphanumeric)
 		word, key := s[start:end], s[backOver(s, end, keyBytes):end]
 		switch {
-		case word == "" || at(s, end-len(key)-1) == '/':
+		case word == "" || at(s, end-len(key)-1) == '/' && at(s, end) != '=':
 			return false
 		case kindOf(strings.TrimSuffix(key, "s")) != ordinaryKey || kindOf(key) != ordinaryKey || mayNameKey(key):
 			return true

@@ -152,8 +152,8 @@ var (
 	// linkWords may stand between the name of a secret and its value.
 	linkWords = vocabularyOf(`is was provided header value mismatch got b64 base64 hex pem raw`)
 
-	// numberKeys have numbers for secrets, so that "pin:1234" is no host and port.
-	numberKeys = vocabularyOf(`pin otp`)
+	// numberKeys have numbers for secrets, so that "pin:1234" is no host and port, and "cvv: 401" no status.
+	numberKeys = vocabularyOf(`pin otp cvv cvc`)
 
 	// keyOwners come before "key" in a sentence about a secret one.
 	keyOwners = vocabularyOf(`access api encryption license private secret signing`)
