@@ -110,7 +110,8 @@ func (rd *Reader) offer(r *Record, f *Facts, rule *keyRule, field Field, again b
 		if !mayBeStatus(field.Value) {
 			return
 		}
-		if rank != 0 && !StatusFails(named(statusByName.grpc, field.Value)) { // status=ok says less than http_status=500
+		fails := StatusFails(named(statusByName.grpc, field.Value)) || StatusFails(named(statusByName.http, field.Value))
+		if rank != 0 && !fails { // status=ok says less than http_status=500
 			rank += doubtRank
 		}
 	case m == KeyPath && !isTarget(field.Value),
