@@ -88,8 +88,11 @@ func isProseWord(word string) bool {
 
 func isNumberKey(key string) bool { return numberKeys.has(key[backOver(key, len(key), letters):]) }
 
-// isName reports whether word has several parts of which none is random, as prod/db-v2 has.
-func isName(word string) bool { return strings.ContainsAny(word, "-./=") && randomBytes(word) == 0 }
+// isName reports whether word has several parts of which none is random or a long number, as prod/db-v2 has.
+func isName(word string) bool {
+	const longestNumber = 5
+	return strings.ContainsAny(word, "-./=") && randomBytes(word) == 0 && len(word)-backOver(word, len(word), digits) <= longestNumber
+}
 
 // glance returns the word at s[i], or enough of a long one to judge it by.
 func glance(s string, i int) string {

@@ -34,6 +34,7 @@ var secrets = []string{
 
 	// Values that could pass for a status, a verdict or a part of a path
 	`invalid cvv: «123»`, `wrong card_cvc: «737»`, `invalid otp: «123-456»`, `prod/stripe_key=«§»`,
+	`invalid token: «tok-12345678»`, `oauth/token: «§»`,
 	"db:\n  password: «unbreakable»\n  host: h", `{user: bob, password: «enchanted»}`, `X-Api-Key: «dev-key-shared»`,
 
 	// Commands
