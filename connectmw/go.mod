@@ -4,7 +4,7 @@ go 1.24
 
 require (
 	connectrpc.com/connect v1.18.1
-	github.com/corrid/corrid v0.0.0-20261231164457-d045bf4b3680
+	github.com/corrid/corrid v0.0.0-20261231174742-7ddd9a540f15
 	google.golang.org/protobuf v1.35.1
 )
 

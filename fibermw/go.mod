@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/gofiber/fiber/v3 v3.0.0
-	github.com/corrid/corrid v0.0.0-20261231164457-d045bf4b3680
+	github.com/corrid/corrid v0.0.0-20261231174742-7ddd9a540f15
 	github.com/valyala/fasthttp v1.69.0
 )
 

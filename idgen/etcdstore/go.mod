@@ -5,7 +5,7 @@ go 1.24
 replace github.com/corrid/corrid => ../..
 
 require (
-	github.com/corrid/corrid v0.0.0-20261231164457-d045bf4b3680
+	github.com/corrid/corrid v0.0.0-20261231174742-7ddd9a540f15
 	go.etcd.io/etcd/api/v3 v3.5.17
 	go.etcd.io/etcd/client/v3 v3.5.17
 	google.golang.org/grpc v1.69.4
