@@ -86,7 +86,7 @@ func (t *text) pair(sep, after int) int {
 		if digits[at(s, start)] {
 			return t.hideValue(kind, start, over(s, start, keyBytes))
 		}
-	case before == '/' && !(spaced && looksSecret(glance(s, start), false)) || before == ':' && !quoted && kind == topicKey: // a file, a host or an ARN
+	case before == '/' && (!spaced || !looksSecret(glance(s, start), false)) || before == ':' && !quoted && kind == topicKey: // a file, a host or an ARN
 		return 0
 	case spaced:
 		return t.afterColon(keyStart, key, kind, start)
