@@ -106,24 +106,24 @@ func (h *handler) Handle(ctx context.Context, r slog.Record) error {
 		passed = correlation.InLogger(ctx)
 	}
 
+	next := h.full
+	if h.needsMerge(&r, ours) {
+		next, ours = h.merge(&r, ours), nil
+	}
 	if backlog != nil {
 		if !h.full.Enabled(passed, r.Level) && !correlation.DebugEnabled(ctx) {
-			h.hold(passed, backlog, &r, ours)
+			h.hold(passed, backlog, next, &r, ours)
 			return nil
 		}
 		if r.Level >= slog.LevelError {
 			backlog.Flush()
 		}
 	}
-	if h.needsMerge(&r, ours) {
-		next := h.merge(&r, ours)
-		return next.Handle(passed, r)
-	}
 	if r.NumAttrs() > inlineAttrs {
 		r = r.Clone()
 	}
 	r.AddAttrs(ours...)
-	return h.full.Handle(passed, r)
+	return next.Handle(passed, r)
 }
 
 // appendOurs appends the attributes that r is to be given.
@@ -149,26 +149,15 @@ func (h *handler) needsMerge(r *slog.Record, ours []slog.Attr) bool {
 	if len(ours) == 0 {
 		return false
 	}
-	found := h.crowds(ours)
+	found := len(h.groups) > 0
+	for i := range h.attrs {
+		found = found || logattr.HasKey(ours, h.attrs[i].Key)
+	}
 	r.Attrs(func(a slog.Attr) bool {
 		found = found || a.Key == "" || logattr.HasKey(ours, a.Key)
 		return !found
 	})
 	return found
-}
-
-// crowds reports whether what was added to h would enclose ours, or repeat a key of them.
-func (h *handler) crowds(ours []slog.Attr) bool {
-	return len(h.groups) > 0 || shareKey(h.attrs, ours)
-}
-
-func shareKey(attrs, ours []slog.Attr) bool {
-	for i := range attrs {
-		if logattr.HasKey(ours, attrs[i].Key) {
-			return true
-		}
-	}
-	return false
 }
 
 // merge remakes r with ours, and with the open groups as attributes. It returns

@@ -27,25 +27,21 @@ type held struct {
 
 var spare = sync.Pool{New: func() any { return new(held) }}
 
-// hold gives backlog a copy of r, with ours added.
-func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, r *slog.Record, ours []slog.Attr) {
+// hold gives backlog a copy of r, with ours added, for next to write.
+func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, next slog.Handler, r *slog.Record, ours []slog.Attr) {
 	if h.stock {
 		ctx = context.Background() // so that the record keeps no context alive
 	} else {
 		ctx = context.WithoutCancel(ctx) // a handler may send the record with it
 	}
 	d := spare.Get().(*held)
-	c, next := &d.copier, h.full
-	merges := len(ours) > 0 && h.crowds(ours)
-	if !merges { // the copies show whether a key is repeated, which saves a pass over r
-		d.copyAttrs(r, h.weight)
-		merges = shareKey(d.attrs, ours)
-	}
-	if merges {
-		next, ours = h.merge(r, ours), nil
-		d.copyAttrs(r, h.weight)
-	}
+	c := &d.copier
+	c.Begin(h.weight)
 	d.ctx, d.handler, d.time, d.level, d.message, d.pc = ctx, next, r.Time, r.Level, c.Text(r.Message), r.PC
+	r.Attrs(func(a slog.Attr) bool {
+		d.attrs = c.Append(d.attrs, a)
+		return true
+	})
 	for _, a := range ours {
 		if a.Value.Kind() == slog.KindString { // a context's texts are its own already
 			d.attrs, c.Size = append(d.attrs, a), c.Size+len(a.Value.String())
@@ -59,17 +55,6 @@ func (h *handler) hold(ctx context.Context, backlog *correlation.Backlog, r *slo
 		d.handler, d.attrs = next.WithAttrs(d.attrs), nil
 	}
 	backlog.Hold(c.Size+cap(d.attrs)*logattr.AttrSize, d)
-}
-
-// copyAttrs starts d afresh, with the attributes of r.
-func (d *held) copyAttrs(r *slog.Record, weight int) {
-	d.copier.Begin(weight)
-	clear(d.attrs)
-	d.attrs = d.attrs[:0]
-	r.Attrs(func(a slog.Attr) bool {
-		d.attrs = d.copier.Append(d.attrs, a)
-		return true
-	})
 }
 
 func (d *held) Write() {

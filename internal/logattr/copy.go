@@ -49,7 +49,7 @@ func (c *Copier) Append(attrs []slog.Attr, a slog.Attr) []slog.Attr {
 	case slog.KindLogValuer:
 		return c.Append(attrs, slog.Attr{Key: a.Key, Value: a.Value.Resolve()})
 	case slog.KindGroup:
-		if a.Key == "" || len(a.Value.Group()) == 0 {
+		if dissolves(a) {
 			return c.AppendAll(attrs, a.Value.Group())
 		}
 		a.Value = slog.GroupValue(c.AppendAll(nil, a.Value.Group())...)

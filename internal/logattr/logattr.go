@@ -84,7 +84,7 @@ func AppendFlat(attrs []slog.Attr, a slog.Attr) []slog.Attr {
 		a.Value = a.Value.Resolve()
 		kind = a.Value.Kind()
 	}
-	if kind != slog.KindGroup || a.Key != "" && len(a.Value.Group()) > 0 {
+	if kind != slog.KindGroup || !dissolves(a) {
 		return append(attrs, a)
 	}
 	for _, member := range a.Value.Group() {
@@ -92,6 +92,9 @@ func AppendFlat(attrs []slog.Attr, a slog.Attr) []slog.Attr {
 	}
 	return attrs
 }
+
+// dissolves reports whether a handler would show a group's members in its place.
+func dissolves(group slog.Attr) bool { return group.Key == "" || len(group.Value.Group()) == 0 }
 
 // Members returns the flattened members of a group.
 func Members(group slog.Value) []slog.Attr { return AppendFlat(nil, slog.Attr{Value: group}) }
