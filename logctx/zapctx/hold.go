@@ -37,9 +37,7 @@ func (h hidden) Write(entry zapcore.Entry, fields []zapcore.Field) error {
 			c.Shared = true // it chooses what is read
 		case zapcore.TimeType: // it points only to a zone
 		default:
-			if f.Interface != nil {
-				f.Interface = c.Any(f.Interface)
-			}
+			f.Interface = c.Any(f.Interface)
 		}
 	}
 	if c.Shared && c.Size <= logattr.MaxHeld {

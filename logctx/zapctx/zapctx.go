@@ -76,18 +76,19 @@ func (h hopLog) Enabled(ctx context.Context, level slog.Level) bool {
 
 func (h hopLog) Handle(ctx context.Context, r slog.Record) error {
 	logger := cmp.Or(h.base, zap.L())
-	// The logger is left out, since the caller and stack that it adds would be corrid's.
-	c, entry := unsampled(logger.Core()), zapcore.Entry{Level: levelOf(r.Level), Time: r.Time, LoggerName: logger.Name(), Message: r.Message}
-	if !isStock(c) || !c.Enabled(entry.Level) { // a core of ours may have other keys, and writes below the level
-		bind(ctx, nil, c).Check(entry, nil).Write(toFields(logopt.Strip(ctx, &r))...)
-		return nil
+	c, fields := unsampled(logger.Core()), make([]zap.Field, 0, r.NumAttrs())
+	if isStock(c) && c.Enabled(levelOf(r.Level)) {
+		r.Attrs(func(a slog.Attr) bool {
+			fields = append(fields, toField(a))
+			return true
+		})
+	} else { // a core of ours may have other keys, and writes below the level
+		c, fields = bind(ctx, nil, c), toFields(logopt.Strip(ctx, &r))
 	}
-	fields := make([]zap.Field, 0, r.NumAttrs())
-	r.Attrs(func(a slog.Attr) bool {
-		fields = append(fields, toField(a))
-		return true
-	})
-	return c.Write(entry, fields)
+	// The logger is left out, since the caller and stack that it adds would be corrid's.
+	entry := zapcore.Entry{Level: levelOf(r.Level), Time: r.Time, LoggerName: logger.Name(), Message: r.Message}
+	c.Check(entry, nil).Write(fields...)
+	return nil
 }
 
 func levelOf(level slog.Level) zapcore.Level {
